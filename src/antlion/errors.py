@@ -1,0 +1,29 @@
+"""The error that users can put right themselves."""
+
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class InputError(ValueError):
+    """Bad input or usage. The message names the file, the cause and the way out."""
+
+
+def listed(names: Iterable[object], most: int = 12) -> str:
+    """Quote names for a message, cutting a long list short."""
+    quoted = [repr(str(name)[:60]) for name in names]
+    rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest
+
+
+def choose(kind: str, name: str, choices: Mapping[str, T]) -> T:
+    if name not in choices:
+        raise InputError(f"There is no {kind} {name!r}. Choose from {listed(choices, len(choices))}.")
+    return choices[name]
+
+
+def require_count(name: str, value: object, least: int = 1) -> None:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")

@@ -1,0 +1,50 @@
+"""Outputs are written whole or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from antlion.errors import InputError
+
+
+def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse, before any work is done, an output that cannot be written or would replace an input."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give a file name for the output.")
+    if not path.parent.is_dir():
+        raise InputError(f"{path} cannot be written: there is no folder {path.parent}. Create it first.")
+    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        raise InputError(f"{path} is also an input. Give another name for the output.")
+    if not _is_stream(path) and not os.access(path.resolve().parent, os.W_OK):
+        raise InputError(f"{path} cannot be written: no permission in that folder. Choose another place.")
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[IO[bytes]]:
+    """Open a draft beside `path` that takes its place only if the block finishes."""
+    check_output(path)
+    if _is_stream(path):
+        with path.open("wb") as stream:
+            yield stream
+        return
+    target = path.resolve()
+    draft = target.with_name(f".antlion-{secrets.token_hex(6)}.part")
+    try:
+        with draft.open("xb") as stream:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _is_stream(path: Path) -> bool:
+    """A pipe or a device, such as /dev/stdout, must be written to, never replaced."""
+    return path.exists() and not path.is_file()
