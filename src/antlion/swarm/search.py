@@ -1,0 +1,50 @@
+"""The contract between an optimiser and the driver."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+
+@dataclass
+class Search:
+    """What an optimiser may know. The driver keeps it current; the optimiser only reads it.
+
+    Positions are rows in the unit cube, and lower fitness is better.
+    """
+
+    dimensions: int
+    population: int
+    rng: np.random.Generator
+    progress: float = 0.0
+    """The share of the budget spent. Schedules run on it."""
+    best: np.ndarray = field(default_factory=lambda: np.empty(0))
+    best_fitness: float = np.inf
+
+    def scatter(self, count: int) -> np.ndarray:
+        """Fresh random positions. A problem that knows where to start overrides this."""
+        return self.rng.random((count, self.dimensions))
+
+
+class Ask(NamedTuple):
+    """Positions to score, each with the fitness above which the optimiser no longer cares."""
+
+    positions: np.ndarray
+    cutoffs: np.ndarray | float = np.inf
+
+
+Steps = Generator[Ask, np.ndarray, None]
+"""Yields an `Ask` and is sent its fitness: infinity for NaN, and for values above the cutoff."""
+
+Optimizer = Callable[[Search], Steps]
+
+
+def clip(positions: np.ndarray) -> np.ndarray:
+    return np.clip(positions, 0.0, 1.0)
+
+
+def fittest(positions: np.ndarray, fitness: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The `count` best, best first; the earlier wins a tie."""
+    order = np.argsort(fitness, kind="stable")[:count]
+    return positions[order], fitness[order]
