@@ -1,0 +1,1 @@
+"""Tables: reading them, auditing them for leaks, splitting and scaling them."""
