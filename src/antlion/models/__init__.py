@@ -1,0 +1,1 @@
+"""Classifiers, one to a file, and the metrics that judge them."""
