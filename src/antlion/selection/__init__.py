@@ -1,0 +1,1 @@
+"""Feature selection: subsets as positions, their losses, and the scikit-learn selector."""

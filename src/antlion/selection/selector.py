@@ -1,0 +1,183 @@
+"""Swarm feature selection as a scikit-learn transformer."""
+
+from collections.abc import Callable
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.feature_selection import SelectorMixin
+from sklearn.model_selection import check_cv
+from sklearn.utils import Tags, check_random_state, get_tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from antlion.errors import InputError, choose, require_count
+from antlion.models.base import FLOATS
+from antlion.models.knn import KNNClassifier
+from antlion.models.metrics import CONFUSION_SCORES
+from antlion.selection.estimator_loss import Fold, estimator_loss, mean_loss
+from antlion.selection.neighbour_loss import VoteLoss
+from antlion.selection.objective import Loss
+from antlion.selection.search import SIZE_WEIGHT, select_features
+from antlion.swarm.search import Optimizer
+from antlion.tables.split import assign_folds, group_equal_rows, hold_out
+
+_ESTIMATORS = {"knn": KNNClassifier}
+
+
+class SwarmSelector(SelectorMixin, BaseEstimator):
+    """Search for the subset of least (1 - size_weight) x (1 - score) + size_weight x share of features.
+
+    Parameters
+    ----------
+    optimizer : a name from `antlion.swarm.OPTIMIZERS`, or your own optimiser.
+    estimator : "knn", or any scikit-learn estimator. Features are not scaled for it.
+    scoring : a scikit-learn scoring. By default "f1_macro" for a classifier, else the estimator's own.
+    cv : a share of rows to hold out, a number of folds, a splitter, or (train, test) pairs. The first
+        two are stratified, and keep equal rows on one side.
+    population, iterations : the budget is population x (iterations + 1) evaluations for every optimiser.
+    evaluations : sets the budget directly. A subset found in the cache counts as one.
+    max_features : a hard limit on the size of the subset.
+    size_weight : how much a small subset is worth.
+    start : "sparse" starts agents at subsets of all sizes; "uniform" at about half, as the papers do.
+    refine : finish with drop, add and swap moves, for at most as many evaluations again.
+    n_jobs : threads; -1 is every core. The result does not depend on it.
+    random_state : seeds the split, the search, and an estimator that has no seed of its own.
+
+    Attributes
+    ----------
+    support_ : the chosen mask.
+    score_, fitness_ : its validation score and fitness. The search has seen those rows, so the score is
+        optimistic: measure on rows that `fit` never saw.
+    history_ : the best fitness after each evaluation.
+    n_subsets_ : how many different subsets were tried.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(400, 8))
+    >>> y = X[:, 2] + X[:, 5] > 0
+    >>> SwarmSelector(random_state=0).fit(X, y).get_support(indices=True).tolist()
+    [2, 5]
+    """
+
+    def __init__(
+        self,
+        optimizer: str | Optimizer = "ssa-alo",
+        estimator: Any = "knn",
+        *,
+        scoring: str | Callable[..., float] | None = None,
+        cv: Any = 0.2,
+        population: int = 10,
+        iterations: int = 100,
+        evaluations: int | None = None,
+        max_features: int | None = None,
+        size_weight: float = SIZE_WEIGHT,
+        start: str = "sparse",
+        refine: bool = False,
+        n_jobs: int | None = -1,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.optimizer = optimizer
+        self.estimator = estimator
+        self.scoring = scoring
+        self.cv = cv
+        self.population = population
+        self.iterations = iterations
+        self.evaluations = evaluations
+        self.max_features = max_features
+        self.size_weight = size_weight
+        self.start = start
+        self.refine = refine
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Search. `groups` goes to a splitter given as `cv`."""
+        require_count("population", self.population, least=2)
+        require_count("iterations", self.iterations, least=0)
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        estimator = self._estimator()
+        finite = not get_tags(estimator).input_tags.allow_nan
+        rows, labels = validate_data(self, X, y, dtype=FLOATS, ensure_all_finite=finite, ensure_min_samples=2)
+        codes = np.zeros(len(rows), int)
+        if is_classifier(estimator):
+            check_classification_targets(labels)
+            classes, codes = np.unique(labels, return_inverse=True)
+            if len(classes) < 2:
+                raise InputError("y holds one class only, so no subset is better than another.")
+        scoring = self.scoring or ("f1_macro" if is_classifier(estimator) else None)
+        estimator = _seeded(estimator, int(rng.integers(2**31)))
+        folds = self._folds(rows, labels, codes, groups, rng)
+        evaluations = self.population * (self.iterations + 1) if self.evaluations is None else self.evaluations
+        selection = select_features(
+            mean_loss([_fold_loss(estimator, rows, labels, codes, fold, scoring) for fold in folds], scoring),
+            rows.shape[1],
+            self.optimizer,
+            rng,
+            population=self.population,
+            evaluations=evaluations,
+            refining=evaluations if self.refine else 0,
+            max_features=self.max_features,
+            size_weight=self.size_weight,
+            start=self.start,
+            n_jobs=self.n_jobs,
+        )
+        self.support_ = selection.mask
+        self.score_ = 1 - selection.loss
+        self.fitness_ = selection.fitness
+        self.history_ = selection.history
+        self.n_subsets_ = selection.n_subsets
+        return self
+
+    def _estimator(self) -> Any:
+        named = isinstance(self.estimator, str)
+        return choose("estimator", self.estimator, _ESTIMATORS)() if named else self.estimator
+
+    def _folds(
+        self, rows: np.ndarray, labels: np.ndarray, codes: np.ndarray, groups: Any, rng: np.random.Generator
+    ) -> list[Fold]:
+        cv = 0.2 if self.cv is None else self.cv
+        if not isinstance(cv, Real):
+            return list(check_cv(cv).split(rows, labels, groups))
+        if groups is not None:
+            raise InputError("groups needs a splitter that uses them, such as cv=GroupKFold().")
+        if isinstance(cv, Integral):
+            require_count("cv, as a number of folds,", cv, least=2)
+            fold = assign_folds(group_equal_rows(rows), codes, int(cv), rng)
+            masks = [fold == number for number in np.unique(fold)]
+        elif 0 < float(cv) < 1:
+            masks = [hold_out(group_equal_rows(rows), codes, float(cv), rng)]
+        else:
+            raise InputError(f"cv, as a share of rows, must be between 0 and 1, not {cv!r}.")
+        if any(mask.all() or not mask.any() for mask in masks):
+            raise InputError("There are too few distinct rows to hold any out.")
+        return [(np.flatnonzero(~mask), np.flatnonzero(mask)) for mask in masks]
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self)
+        return self.support_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.input_tags.allow_nan = get_tags(self._estimator()).input_tags.allow_nan
+        return tags
+
+
+def _seeded(estimator: Any, seed: int) -> Any:
+    unseeded = [
+        name for name, value in estimator.get_params().items() if name.endswith("random_state") and value is None
+    ]
+    return clone(estimator).set_params(**dict.fromkeys(unseeded, seed))
+
+
+def _fold_loss(
+    estimator: Any, rows: np.ndarray, labels: np.ndarray, codes: np.ndarray, fold: Fold, scoring: Any
+) -> Loss:
+    if type(estimator) is KNNClassifier and isinstance(scoring, str) and scoring in CONFUSION_SCORES:
+        require_count("n_neighbors", estimator.n_neighbors)
+        fit, check = ((rows[part], codes[part]) for part in fold)
+        return VoteLoss(fit, check, CONFUSION_SCORES[scoring], estimator.n_neighbors)
+    return estimator_loss(estimator, rows, labels, fold, scoring)
