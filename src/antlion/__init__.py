@@ -1,0 +1,30 @@
+"""Intrusion detection for IoT networks with small, swarm-selected feature sets."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0.dev0"
+
+# Public names load on first use, so that `antlion --help` starts at once.
+_HOMES = {
+    "Detector": "methods.detector",
+    "InputError": "errors",
+    "KNNClassifier": "models.knn",
+    "KNNNoveltyDetector": "models.novelty",
+    "SwarmSelector": "selection.selector",
+    "evaluate": "methods.evaluation",
+    "load": "methods.model_file",
+    "minimize": "swarm.minimize",
+    "train": "methods.training",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'antlion' has no attribute {name!r}")
+    return getattr(import_module(f"antlion.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

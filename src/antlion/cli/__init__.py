@@ -1,0 +1,45 @@
+"""The command line. Commands import what they need when they run, so that `--help` is quick."""
+
+import signal
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from antlion import __version__
+from antlion.cli import demo, evaluate, inspect, predict, train
+from antlion.cli.console import say
+from antlion.errors import InputError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+for command in (demo.demo, inspect.inspect, train.train, predict.predict, evaluate.evaluate):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"antlion {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Find intrusions in IoT network traffic with small, swarm-selected feature sets."""
+
+
+def main() -> None:
+    # Leave by an exception, so that a half-written output is removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="antlion")
+    except InputError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+
+
+def _fail(message: str) -> NoReturn:
+    say(f"Error: {message}")
+    sys.exit(2)

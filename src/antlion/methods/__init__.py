@@ -1,0 +1,6 @@
+"""The methods, one short file to a paper, and what turns a method into a stored detector."""
+
+METHODS = {"ssa-alo": "ssa_alo"}
+"""Name -> the module here that defines its `METHOD`. A module is imported only when its method is used."""
+
+DEFAULT_METHOD = "ssa-alo"

@@ -1,0 +1,57 @@
+"""What a method is given, and what it gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any, Protocol
+
+import numpy as np
+
+from antlion.errors import choose
+from antlion.methods import METHODS
+from antlion.methods.task import Task
+from antlion.tables.preprocess import Scaling
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """For each row: its class, from 0 to 1 how likely it is an attack, and whatever else the model knows."""
+
+    codes: np.ndarray
+    score: np.ndarray
+    extras: dict[str, np.ndarray] = field(default_factory=dict)
+
+
+class Model(Protocol):
+    def decide(self, rows: np.ndarray) -> Decisions: ...
+
+
+@dataclass(frozen=True)
+class Fitted:
+    columns: np.ndarray
+    model: Model
+    details: dict[str, Any]
+    """For the report, as JSON."""
+
+
+@dataclass(frozen=True)
+class Paper:
+    """What `--as-published` changes before the method runs. It also lets equal rows cross the split."""
+
+    scaling: Scaling
+    spared: str = ""
+    """A pattern of the columns that the paper uses although the audit would drop them."""
+    split: str = "stratified"
+    test_share: float | tuple[float, float] = 0.2
+
+
+@dataclass(frozen=True)
+class Method:
+    fit: Callable[[Task], Fitted]
+    paper: Paper
+    one_class: bool = False
+    """Whether the model's classes are just normal and attack."""
+
+
+def find_method(name: str) -> Method:
+    return import_module(f"antlion.methods.{choose('method', name, METHODS)}").METHOD
