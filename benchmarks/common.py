@@ -1,0 +1,77 @@
+"""What the benchmarks share: the real tables, the peers' environment, and Markdown output."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+from antlion.tables.audit import ColumnChoices, audit
+from antlion.tables.preprocess import Preprocessor
+from antlion.tables.split import distinct_rows, hold_out
+
+HERE = Path(__file__).parent
+SEEDS = range(int(os.environ.get("SEEDS", 5)))
+TABLES = {
+    "UNSW-NB15": "unsw-nb15/UNSW_NB15_testing-set.csv",
+    "N-BaIoT": "n-baiot",
+    "CIC-IDS2017": "cic-ids2017",
+    "IoTID20": "iotid20/IoT_2020_b_0.01.csv",
+    "BoT-IoT": "bot-iot/botiot_4class_9best_merged.csv",
+    "NF-BoT-IoT": "nf-bot-iot",
+}
+
+
+def table(name):
+    if "ANTLION_DATA" not in os.environ:
+        sys.exit("Set ANTLION_DATA to the folder of real tables; docs/results.md describes it.")
+    return Path(os.environ["ANTLION_DATA"]) / TABLES[name]
+
+
+def split_table(name, seed, label=None, fit_rows=None, distinct=True):
+    """Scaled rows and labels for fitting, checking (a fifth of training) and testing, equal rows kept together."""
+    dataset = audit(table(name), ColumnChoices(label))
+    rng, codes = np.random.default_rng(seed), dataset.labels.codes
+    is_test = hold_out(dataset.equal_to, codes, 0.2, rng)
+    first = distinct_rows(dataset.equal_to, codes)[0]
+    rows = first if distinct else np.arange(len(codes))
+    training, test = rng.permutation(rows[~is_test[rows]])[:fit_rows], first[is_test[first]]
+    preprocessor = Preprocessor.fit(dataset.features[training])
+    parts = {"fit": training[len(training) // 5 :], "check": training[: len(training) // 5], "test": test}
+    arrays = {f"X_{part}": preprocessor.transform(dataset.features[rows]) for part, rows in parts.items()}
+    return arrays | {f"y_{part}": codes[rows] for part, rows in parts.items()}
+
+
+def training_rows(arrays):
+    """The fitting and checking rows as one table, and the `cv` that parts them again."""
+    X, y = (np.concatenate([arrays[f"{kind}_fit"], arrays[f"{kind}_check"]]) for kind in "Xy")
+    return X, y, [tuple(np.split(np.arange(len(y)), [len(arrays["y_fit"])]))]
+
+
+def run_peer(script, arrays, folder, **settings):
+    """Run a script of benchmarks/peers in the peers' own environment, and return the JSON that it prints."""
+    python = os.environ.get("PEER_PYTHON", HERE.parent / ".venv-peers/bin/python")
+    np.savez(Path(folder) / "rows.npz", **arrays)
+    command = [python, HERE / "peers" / script, Path(folder) / "rows.npz", json.dumps(settings)]
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()[-1])
+
+
+def timed(function, *arguments, repeats=1):
+    """The least time of `repeats` calls, and the last result."""
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = function(*arguments)
+        seconds.append(time.perf_counter() - start)
+    return min(seconds), result
+
+
+def print_header(*titles):
+    print(f"\n| {' | '.join(titles)} |\n|{'---|' * len(titles)}", flush=True)
+
+
+def print_row(*cells):
+    print(f"| {' | '.join(f'{cell:.4f}' if isinstance(cell, float) else str(cell) for cell in cells)} |", flush=True)

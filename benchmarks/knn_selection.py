@@ -1,0 +1,68 @@
+"""Feature selection with 5-NN accuracy beside MAFESE: 10,000 rows split 80/20, population 10, 100 iterations."""
+
+import tempfile
+
+import numpy as np
+from common import SEEDS, print_header, print_row, run_peer, split_table, timed, training_rows
+from sklearn.neighbors import KNeighborsClassifier
+
+import antlion
+
+OURS = {
+    "Antlion `ssa`, uniform start": {"optimizer": "ssa", "start": "uniform"},
+    "Antlion `ssa`, uniform start, one thread": {"optimizer": "ssa", "start": "uniform", "n_jobs": 1},
+    "Antlion `ssa`": {"optimizer": "ssa"},
+    "Antlion `ssa`, refined": {"optimizer": "ssa", "refine": True},
+    "Antlion `ssa-alo`": {"optimizer": "ssa-alo"},
+    "Antlion `random`": {"optimizer": "random"},
+}
+
+
+def mafese(arrays, seed):
+    # Brute force on float32 was MAFESE's fastest setting on both tables. It uses every core.
+    with tempfile.TemporaryDirectory() as folder:
+        found = run_peer(
+            "run_mafese.py",
+            arrays,
+            folder,
+            objective="AS",
+            estimator="knn",
+            estimator_settings={"n_neighbors": 5, "algorithm": "brute", "n_jobs": -1},
+            optimizer="OriginalSSO",
+            population=10,
+            iterations=100,
+            seed=seed,
+        )
+    return found["seconds"], np.array(found["mask"])
+
+
+def ours(arrays, seed, settings):
+    X, y, cv = training_rows(arrays)
+    selector = antlion.SwarmSelector(scoring="accuracy", cv=cv, random_state=seed, **settings)
+    return timed(selector.fit, X, y)[0], selector.support_
+
+
+def held_out_accuracy(arrays, mask):
+    X, y, _ = training_rows(arrays)
+    return KNeighborsClassifier(5).fit(X[:, mask], y).score(arrays["X_test"][:, mask], arrays["y_test"])
+
+
+def main():
+    antlion.SwarmSelector(iterations=1).fit(np.random.default_rng(0).random((50, 3)), np.arange(50) % 2)  # Compile.
+    print_header("table", "selector", "seconds", "times faster", "held-out accuracy", "features")
+    for name, label in (("UNSW-NB15", "label"), ("N-BaIoT", None)):
+        results = {}
+        for seed in SEEDS:
+            arrays = split_table(name, seed, label, fit_rows=10_000)
+            runs = {"MAFESE `OriginalSSO`": mafese(arrays, seed)}
+            runs |= {title: ours(arrays, seed, settings) for title, settings in OURS.items()}
+            for title, (seconds, mask) in runs.items():
+                results.setdefault(title, []).append([seconds, held_out_accuracy(arrays, mask), mask.sum()])
+        means = {title: np.mean(rows, axis=0) for title, rows in results.items()}
+        peer_seconds = means["MAFESE `OriginalSSO`"][0]
+        for title, (seconds, accuracy, size) in means.items():
+            print_row(name, title, f"{seconds:.2f}", f"{peer_seconds / seconds:.0f}", accuracy, f"{size:.1f}")
+
+
+if __name__ == "__main__":
+    main()
