@@ -9,13 +9,15 @@ from antlion.errors import InputError
 from antlion.methods.method import Decisions, Fitted, Method, Paper
 from antlion.methods.task import Task, search_details
 from antlion.models.novelty import KNNNoveltyDetector
-from antlion.models.threshold import best_cut
+from antlion.models.threshold import best_threshold
 from antlion.selection.neighbour_loss import NoveltyLoss
 from antlion.selection.objective import Hopeless
 
 NEIGHBOURS = 5
+MARGIN = 2
 _SEARCH_ROWS = 10_000
-_MODEL_ROWS = 100_000
+_SEARCH_ATTACKS = 4_000
+_MODEL_ROWS = 50_000
 
 
 @dataclass(frozen=True)
@@ -43,11 +45,14 @@ def fit(task: Task) -> Fitted:
     if not len(normal):
         raise InputError("ssa-alo learns from normal rows, and needs two or more distinct ones for training.")
 
+    attack_sample = task.sample(attack, _SEARCH_ATTACKS, "to count the search's misses")
     loss = NoveltyLoss(
         task.matrix(task.sample(known, _SEARCH_ROWS, "as the search's normal rows")),
         task.matrix(task.sample(normal, _SEARCH_ROWS, "to count the search's false alarms")),
-        task.matrix(task.sample(attack, _SEARCH_ROWS, "to count the search's misses")),
+        task.matrix(attack_sample),
+        task.weights(attack_sample),
         NEIGHBOURS,
+        margin=1 if task.options.as_published else MARGIN,
     )
 
     def equation_15(columns: np.ndarray, hopeless: Hopeless) -> float:
@@ -60,12 +65,25 @@ def fit(task: Task) -> Fitted:
         selection = task.select(loss, "ssa-alo", iterations=100, rounds=2)
 
     columns = np.flatnonzero(selection.mask)
-    known_rows = task.matrix(task.sample(known, _MODEL_ROWS, "as the model's normal rows"), columns)
-    novelty = KNNNoveltyDetector(NEIGHBOURS, threshold=0.0, n_jobs=task.options.n_jobs).fit(known_rows)
-    checked = (task.matrix(task.sample(rows, _MODEL_ROWS), columns) for rows in (normal, attack))
-    threshold = best_cut(*(-novelty.score_samples(rows) for rows in checked)).threshold
-    model = OneClassModel(novelty.set_params(threshold=threshold).fit(known_rows))
-    return Fitted(columns, model, {"search": search_details(selection), "threshold": threshold})
+    novelty = _calibrated(task, known, normal, task.sample(attack, _MODEL_ROWS), columns)
+    details = {"search": search_details(selection), "threshold": novelty.threshold}
+    return Fitted(columns, OneClassModel(novelty), details)
+
+
+def _calibrated(
+    task: Task, known: np.ndarray, normal: np.ndarray, attack: np.ndarray, columns: np.ndarray
+) -> KNNNoveltyDetector:
+    def detector(rows: np.ndarray, threshold: float = 0.0) -> KNNNoveltyDetector:
+        return KNNNoveltyDetector(NEIGHBOURS, threshold, n_jobs=task.options.n_jobs).fit(rows)
+
+    halves = [
+        task.matrix(task.sample(rows, _MODEL_ROWS, "as the model's normal rows"), columns) for rows in (known, normal)
+    ]
+    # The paper never learns from the second half. By default it first shows how far new normal rows stray.
+    kept = halves[0] if task.options.as_published else np.vstack(halves)
+    strays = -detector(halves[0]).score_samples(halves[1])
+    attacks = -detector(kept).score_samples(task.matrix(attack, columns))
+    return detector(kept, best_threshold(strays, attacks, task.weights(attack)))
 
 
 METHOD = Method(

@@ -40,6 +40,7 @@ class Task:
         self._dataset = dataset
         self.rows, self.options, self.rng = rows, options, rng
         self.split = splitter.split
+        self._copies = splitter.copies
         self.is_normal = dataset.is_normal
         self.samples: dict[str, dict[str, int]] = {}
         self.preprocessor = Preprocessor.fit(dataset.features[self.sample(rows, _SCALING_ROWS)], scaling)
@@ -49,6 +50,15 @@ class Task:
 
     def is_attack(self, rows: np.ndarray) -> np.ndarray:
         return ~self.is_normal[self.labels(rows)]
+
+    def weights(self, rows: np.ndarray) -> np.ndarray:
+        """Whole numbers: half of the total is shared equally, and half by how often each row repeats.
+
+        A flood may repeat one row a million times. Counted once it is not worth catching; counted every
+        time, nothing else is.
+        """
+        copies = self._copies(rows)
+        return copies + round(copies.mean())
 
     def matrix(self, rows: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
         preprocessor = self.preprocessor if columns is None else self.preprocessor.only(columns)

@@ -6,20 +6,38 @@ import numpy as np
 
 
 class Cut(NamedTuple):
-    threshold: float
+    highest_passed: float
     tpr: float
     fpr: float
 
 
-def best_cut(normal: np.ndarray, attack: np.ndarray) -> Cut:
+class Cuts:
+    """A cut just above each normal score. An attack that has not been added yet counts as caught."""
+
+    def __init__(self, normal: np.ndarray, attack_weight: int) -> None:
+        self._scores, counts = np.unique(normal, return_counts=True)
+        self._tnr = np.cumsum(counts) / len(normal)
+        self._first_missed = np.zeros(len(self._scores) + 1)
+        self._attack_weight = attack_weight
+
+    def add(self, attack: np.ndarray, weights: np.ndarray) -> None:
+        self._first_missed += np.bincount(self._scores.searchsorted(attack), weights, len(self._first_missed))
+
+    def best(self) -> Cut:
+        """By G-mean."""
+        tpr = 1 - np.cumsum(self._first_missed[:-1]) / self._attack_weight
+        best = np.argmax(tpr * self._tnr)
+        return Cut(float(self._scores[best]), float(tpr[best]), float(1 - self._tnr[best]))
+
+
+def best_threshold(normal: np.ndarray, attack: np.ndarray, attack_weights: np.ndarray) -> float:
     """The threshold of best G-mean, for scores that are 0 or more and an alarm on scores above it."""
-    normal, attack = np.sort(normal), np.sort(attack)
-    caught = len(attack) - np.searchsorted(attack, normal, side="right")
-    passed = np.searchsorted(normal, normal, side="right")
-    best = np.argmax(caught * passed)
-    highest_passed = normal[best]
-    lowest_caught = attack[-caught[best]] if caught[best] else highest_passed
+    cuts = Cuts(normal, attack_weights.sum())
+    cuts.add(attack, attack_weights)
+    passed = cuts.best().highest_passed
+    caught = attack[attack > passed]
+    if not len(caught):
+        return passed
     # Any value between the two scores the same here. The middle, on a log scale, leaves room on both sides.
-    middle = np.sqrt(max(highest_passed, lowest_caught / 100) * lowest_caught)
-    threshold = middle if highest_passed < middle < lowest_caught else highest_passed
-    return Cut(float(threshold), caught[best] / len(attack), 1 - passed[best] / len(normal))
+    middle = np.sqrt(max(passed, caught.min() / 100) * caught.min())
+    return float(middle) if passed < middle < caught.min() else passed

@@ -1,12 +1,13 @@
 """The loss of a subset for nearest neighbours, from one index, giving up once the subset cannot win."""
 
+import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from antlion.models.metrics import confusion_matrix
 from antlion.models.neighbours import NeighbourIndex
-from antlion.models.threshold import Cut, best_cut
+from antlion.models.threshold import Cut, Cuts
 from antlion.selection.objective import Hopeless
 from antlion.tables.split import distinct_rows, group_equal_rows
 
@@ -68,32 +69,38 @@ class VoteLoss:
 
 
 class NoveltyLoss:
-    """1 - G-mean of the distance to the nearest normal rows, at the best threshold for the checking rows."""
+    """1 - G-mean of the distance to the nearest normal rows, at the best threshold for the checking rows.
 
-    def __init__(self, fit_normal: np.ndarray, normal: np.ndarray, attack: np.ndarray, k: int) -> None:
-        self._index = NeighbourIndex(fit_normal)
+    Normal rows count as `margin` times further than they are. Many subsets part the checking rows
+    perfectly, and those that do so by a hair raise false alarms on the next day's traffic.
+    """
+
+    def __init__(
+        self, fit: np.ndarray, normal: np.ndarray, attack: np.ndarray, attack_weights: np.ndarray, k: int, margin: float
+    ) -> None:
+        self._index = NeighbourIndex(fit)
         self._normal, self._attack = self._index.prepare(normal), self._index.prepare(attack)
         self._order = _HardRowsFirst(len(attack))
-        self._k = k
+        self._weights, self._k, self._margin = attack_weights, k, margin
 
     def __call__(self, columns: np.ndarray, hopeless: Hopeless) -> float:
-        if hopeless(0.0):
-            return 0.0
-        normal = self._distances(self._normal, columns)
-        # Attacks not yet asked count as caught, so the loss so far is a lower bound.
-        attack = np.full(len(self._attack), np.inf)
-        loss = 0.0
-        for rows in self._order.pieces():
-            if hopeless(loss):
-                break
-            attack[rows] = self._distances(self._attack, columns, rows)
-            cut = best_cut(normal, attack)
-            loss = 1 - np.sqrt(cut.tpr * (1 - cut.fpr))
-            self._order.record(rows, attack[rows] <= cut.threshold)
-        return loss
+        return 0.0 if hopeless(0.0) else _g_mean_loss(self.cut(columns, hopeless))
 
-    def cut(self, columns: np.ndarray) -> Cut:
-        return best_cut(self._distances(self._normal, columns), self._distances(self._attack, columns))
+    def cut(self, columns: np.ndarray, hopeless: Hopeless | None = None) -> Cut:
+        cuts = Cuts(self._margin * self._distances(self._normal, columns), self._weights.sum())
+        cut = cuts.best()
+        for rows in self._order.pieces():
+            if hopeless and hopeless(_g_mean_loss(cut)):
+                break
+            distances = self._distances(self._attack, columns, rows)
+            cuts.add(distances, self._weights[rows])
+            cut = cuts.best()
+            self._order.record(rows, distances <= cut.highest_passed)
+        return cut
 
     def _distances(self, queries: np.ndarray, columns: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
         return self._index.query(queries, self._k, columns, rows)[0].mean(axis=1)
+
+
+def _g_mean_loss(cut: Cut) -> float:
+    return 1 - math.sqrt(cut.tpr * (1 - cut.fpr))

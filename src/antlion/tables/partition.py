@@ -42,6 +42,10 @@ class Splitter:
         held = hold_out(groups, self._strata[rows], share, None if self._ordered else self._rng)
         return rows[~held], rows[held]
 
+    def copies(self, rows: np.ndarray) -> np.ndarray:
+        """How many rows of the table equal each of these. They are all on its side of the split."""
+        return np.bincount(self._equal_to)[self._equal_to[rows]]
+
     def _whole_groups(self, column: pl.Series, share: float) -> np.ndarray:
         column = column.str.strip_chars().fill_null("")
         names = column.unique().sort()
