@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -51,12 +52,30 @@ def training_rows(arrays):
     return X, y, [tuple(np.split(np.arange(len(y)), [len(arrays["y_fit"])]))]
 
 
-def run_peer(script, arrays, folder, **settings):
+def run_peer(script, arrays, **settings):
     """Run a script of benchmarks/peers in the peers' own environment, and return the JSON that it prints."""
     python = os.environ.get("PEER_PYTHON", HERE.parent / ".venv-peers/bin/python")
-    np.savez(Path(folder) / "rows.npz", **arrays)
-    command = [python, HERE / "peers" / script, Path(folder) / "rows.npz", json.dumps(settings)]
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()[-1])
+    with tempfile.TemporaryDirectory() as folder:
+        np.savez(Path(folder) / "rows.npz", **arrays)
+        command = [python, HERE / "peers" / script, Path(folder) / "rows.npz", json.dumps(settings)]
+        return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()[-1])
+
+
+def mafese(arrays, seed, estimator, optimizer, objective="AS", iterations=100):
+    """The seconds and the mask of one MAFESE search with a population of 10."""
+    settings = {"estimator": estimator, "optimizer": optimizer, "objective": objective, "iterations": iterations}
+    found = run_peer("run_mafese.py", arrays, population=10, seed=seed, **settings)
+    return found["seconds"], np.array(found["mask"])
+
+
+def antlion_command(*arguments):
+    """The seconds and the peak memory, in MB, of one run of the command."""
+    start = time.perf_counter()
+    child = subprocess.Popen([sys.executable, "-m", "antlion", *map(str, arguments)], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"antlion {arguments[0]} failed.")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
 def timed(function, *arguments, repeats=1):

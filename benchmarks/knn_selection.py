@@ -1,9 +1,7 @@
 """Feature selection with 5-NN accuracy beside MAFESE: 10,000 rows split 80/20, population 10, 100 iterations."""
 
-import tempfile
-
 import numpy as np
-from common import SEEDS, print_header, print_row, run_peer, split_table, timed, training_rows
+from common import SEEDS, mafese, print_header, print_row, split_table, timed, training_rows
 from sklearn.neighbors import KNeighborsClassifier
 
 import antlion
@@ -16,24 +14,6 @@ OURS = {
     "Antlion `ssa-alo`": {"optimizer": "ssa-alo"},
     "Antlion `random`": {"optimizer": "random"},
 }
-
-
-def mafese(arrays, seed):
-    # Brute force on float32 was MAFESE's fastest setting on both tables. It uses every core.
-    with tempfile.TemporaryDirectory() as folder:
-        found = run_peer(
-            "run_mafese.py",
-            arrays,
-            folder,
-            objective="AS",
-            estimator="knn",
-            estimator_settings={"n_neighbors": 5, "algorithm": "brute", "n_jobs": -1},
-            optimizer="OriginalSSO",
-            population=10,
-            iterations=100,
-            seed=seed,
-        )
-    return found["seconds"], np.array(found["mask"])
 
 
 def ours(arrays, seed, settings):
@@ -54,7 +34,7 @@ def main():
         results = {}
         for seed in SEEDS:
             arrays = split_table(name, seed, label, fit_rows=10_000)
-            runs = {"MAFESE `OriginalSSO`": mafese(arrays, seed)}
+            runs = {"MAFESE `OriginalSSO`": mafese(arrays, seed, "knn", "OriginalSSO")}
             runs |= {title: ours(arrays, seed, settings) for title, settings in OURS.items()}
             for title, (seconds, mask) in runs.items():
                 results.setdefault(title, []).append([seconds, held_out_accuracy(arrays, mask), mask.sum()])

@@ -56,7 +56,7 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
 
     Examples
     --------
-    >>> X = np.random.default_rng(0).normal(size=(400, 8))
+    >>> X = np.random.default_rng(0).normal(size=(3000, 8))
     >>> y = X[:, 2] + X[:, 5] > 0
     >>> SwarmSelector(random_state=0).fit(X, y).get_support(indices=True).tolist()
     [2, 5]

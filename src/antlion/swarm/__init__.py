@@ -1,13 +1,15 @@
 """Optimisers, one to a file, and the driver that runs them."""
 
 from antlion.errors import choose
-from antlion.swarm.alo import alo
-from antlion.swarm.random_search import random_search
+from antlion.swarm import alo, random_search, ssa, ssa_alo
 from antlion.swarm.search import Optimizer
-from antlion.swarm.ssa import ssa
-from antlion.swarm.ssa_alo import ssa_alo
 
-OPTIMIZERS: dict[str, Optimizer] = {"alo": alo, "random": random_search, "ssa": ssa, "ssa-alo": ssa_alo}
+OPTIMIZERS: dict[str, Optimizer] = {
+    "alo": alo.alo,
+    "random": random_search.random_search,
+    "ssa": ssa.ssa,
+    "ssa-alo": ssa_alo.ssa_alo,
+}
 
 
 def find_optimizer(optimizer: str | Optimizer) -> Optimizer:
