@@ -14,5 +14,5 @@ class Draws:
 
     standard_normal = random
 
-    def integers(self, high, size):
-        return self.random(size).astype(int)
+    def integers(self, high, size, dtype=int):
+        return self.random(size).astype(dtype)
