@@ -15,8 +15,7 @@ from antlion.selection.objective import Hopeless
 
 NEIGHBOURS = 5
 MARGIN = 2
-_SEARCH_ROWS = 10_000
-_SEARCH_ATTACKS = 4_000
+_SEARCH_ROWS = 4_000
 _MODEL_ROWS = 50_000
 
 
@@ -45,7 +44,7 @@ def fit(task: Task) -> Fitted:
     if not len(normal):
         raise InputError("ssa-alo learns from normal rows, and needs two or more distinct ones for training.")
 
-    attack_sample = task.sample(attack, _SEARCH_ATTACKS, "to count the search's misses")
+    attack_sample = task.sample(attack, _SEARCH_ROWS, "to count the search's misses")
     loss = NoveltyLoss(
         task.matrix(task.sample(known, _SEARCH_ROWS, "as the search's normal rows")),
         task.matrix(task.sample(normal, _SEARCH_ROWS, "to count the search's false alarms")),

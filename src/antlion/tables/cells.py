@@ -49,6 +49,7 @@ def as_category(values: pl.Series) -> pl.Series:
 
 def is_numeric(cells: pl.Series, numbers: pl.Series) -> bool:
     """Whether a column that has words is a numeric one with strays, and not one of categories."""
-    is_word = cells.is_not_null() & numbers.is_null()
     found = numbers.drop_nulls()
-    return len(found) > is_word.sum() and found.n_unique() >= cells.filter(is_word).n_unique()
+    if 2 * len(found) <= cells.count():
+        return False
+    return found.n_unique() >= cells.filter(cells.is_not_null() & numbers.is_null()).n_unique()

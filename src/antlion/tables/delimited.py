@@ -7,7 +7,7 @@ line by line, so that only untidy parts of a file pay for it.
 import csv
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +26,9 @@ class DelimitedSource:
         self._dialect = sniff(head, path)
         self.columns = self._dialect.columns
         self._separator = self._dialect.separator.encode()
+        header = pl.Series(self._dialect.header, dtype=pl.String)
+        is_word = (header != "") & header.str.replace(",", ".").cast(pl.Float32, strict=False).is_null()
+        self._named_by_words = set(compress(self.columns, is_word))
 
     def blocks(self, wanted: Sequence[str], text: Collection[str]) -> Iterator[Block]:
         dialect = self._dialect
@@ -42,19 +45,24 @@ class DelimitedSource:
                 line += data.count(b"\n")
                 if not numbers:
                     continue
-                frame = self._parse(tidied, wanted, wordy)
+                frame = self._as_numbers(tidied, wanted, wordy)
+                if frame is None:
+                    frame = self._as_text(tidied, wanted, wordy)
             else:
                 numbers = range(line, line + frame.height)
                 line += frame.height
             yield Block(frame, Origin(str(self.path), "line", numbers), dialect.style, share)
 
-    def _parse(self, data: bytes, wanted: Sequence[str], wordy: set[str]) -> pl.DataFrame:
-        """Parse as numbers where that works, and add to `wordy` the columns where it does not."""
+    def _as_numbers(self, data: bytes, wanted: Sequence[str], wordy: set[str]) -> pl.DataFrame | None:
+        """Parse all but the `wordy` columns as numbers, if they are."""
         # polars would take the point in 1.234 for a decimal mark, whatever the file means by it.
-        if self._dialect.style.decimal_comma and b"." in data:
-            return self._read(data, wanted, self.columns)
-        with suppress(pl.exceptions.ComputeError):
-            return self._read(data, wanted, wordy)
+        if not (self._dialect.style.decimal_comma and b"." in data):
+            with suppress(pl.exceptions.ComputeError):
+                return self._read(data, wanted, wordy)
+        return None
+
+    def _as_text(self, data: bytes, wanted: Sequence[str], wordy: set[str]) -> pl.DataFrame:
+        """Also add to `wordy` the columns that need this."""
         frame = self._read(data, wanted, self.columns)
         unparsed = frame.select(pl.all().cast(pl.Float32, strict=False).null_count() > pl.all().null_count())
         wordy.update(name for name in wanted if unparsed[name][0])
@@ -77,17 +85,18 @@ class DelimitedSource:
         if self._has_odd_lines(data):
             return None
         try:
-            frame = self._parse(data, wanted, wordy)
+            frame = self._as_numbers(data, wanted, wordy)
+            if self._may_repeat_header(data, frame):
+                return None
+            if frame is None:
+                frame = self._as_text(data, wanted, wordy)
         except pl.exceptions.PolarsError:
             return None
+        quoted = b'"' in data and not self._dialect.zeek
+        if quoted and frame.height != data.count(b"\n", 0, len(data) - 1) + 1:
+            return None
         # polars pads short rows, and overlooks long ones when it skips columns, so count the cells.
-        array = np.frombuffer(data, np.uint8)
-        separators = array == self._separator[0]
-        if b'"' in data and not self._dialect.zeek:
-            separators &= ~np.logical_xor.accumulate(array == ord('"'))
-            if frame.height != data.count(b"\n", 0, len(data) - 1) + 1:
-                return None
-        if np.count_nonzero(separators) != frame.height * (len(self.columns) - 1):
+        if _count_separators(data, self._separator, quoted) != frame.height * (len(self.columns) - 1):
             return None
         may_have_blank_rows = all(
             column.has_nulls() or (column.dtype == pl.String and (column.str.strip_chars() == "").any())
@@ -98,10 +107,13 @@ class DelimitedSource:
     def _has_odd_lines(self, data: bytes) -> bool:
         if self._dialect.zeek:
             return data.startswith(b"#") or b"\n#" in data
-        longest_name = max(self._dialect.header, key=len, default="").encode()
-        if longest_name and longest_name in data:
-            return True
         return b'"' in data and self._separator + b' "' in data
+
+    def _may_repeat_header(self, data: bytes, parsed: pl.DataFrame | None) -> bool:
+        if parsed is not None and any(c.dtype != pl.String and c.name in self._named_by_words for c in parsed):
+            return False  # That column's name would not have passed for a number.
+        longest_name = max(self._dialect.header, key=len, default="").encode()
+        return bool(longest_name) and longest_name.lower() in data.lower()
 
     def _put_in_order(self, data: bytes, first_line: int) -> tuple[bytes, list[int]]:
         """The rows that hold data, and their line numbers. A row of the wrong width is an error."""
@@ -136,3 +148,11 @@ class DelimitedSource:
             return next(csv.reader(text, delimiter=self._dialect.separator, skipinitialspace=True, strict=True))
         except csv.Error as error:
             raise InputError(f"{place}: a quoted cell is not closed properly ({error}). Mend it.") from None
+
+
+def _count_separators(data: bytes, separator: bytes, quoted: bool) -> int:
+    array = np.frombuffer(data, np.uint8)
+    if quoted:
+        return int(np.count_nonzero((array == ord(separator)) & ~np.logical_xor.accumulate(array == ord('"'))))
+    # In parts that fit the processor's cache.
+    return sum(int(np.count_nonzero(part == ord(separator))) for part in np.array_split(array, 1 + (len(array) >> 18)))

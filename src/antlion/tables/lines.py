@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
+from typing import IO
 
 from antlion.errors import InputError
 from antlion.tables.limits import MAX_LINE_BYTES
@@ -28,7 +29,7 @@ def pieces(path: Path, size: int, skip: int = 0, quoted: bool = False) -> Iterat
                 returns_only = b"\n" not in start and b"\r" in start[:-1]
                 stream.seek(skip)
                 rest = b""
-                while piece := rest + (fresh := stream.read(size)):
+                while piece := rest + (fresh := stream.read(size if zipped else _to_line_end(raw, size))):
                     piece = piece.replace(b"\r", b"\n") if returns_only else piece
                     _check_line_lengths(piece, path)
                     end = len(piece) if len(fresh) < size else _last_row_end(piece, quoted)
@@ -37,6 +38,15 @@ def pieces(path: Path, size: int, skip: int = 0, quoted: bool = False) -> Iterat
                         yield piece[:end], raw.tell() / total
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise InputError(f"{path} is a damaged gzip file ({error}). Fetch or pack it again.") from error
+
+
+def _to_line_end(file: IO[bytes], size: int) -> int:
+    """A little more than `size`, so that a piece usually needs no cutting and joining."""
+    start = file.tell()
+    file.seek(start + size)
+    more = len(file.readline(MAX_LINE_BYTES))
+    file.seek(start)
+    return size + more
 
 
 def _last_row_end(piece: bytes, quoted: bool) -> int:

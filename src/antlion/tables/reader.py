@@ -100,8 +100,6 @@ class Reader:
         table = Table(pl.concat(frames, rechunk=False), [block.origin for block in blocks])
         for name in filter(mixed.__contains__, wanted.either):
             column = table.frame[name]
-            if column.unique().cast(pl.Float64, strict=False).is_null().all():
-                continue
             numbers = column.cast(pl.Float64, strict=False)
             if cells.is_numeric(column, numbers):
                 row = int((column.is_not_null() & numbers.is_null()).arg_true()[0])
@@ -127,10 +125,9 @@ def _settle(found: dict[str, pl.Series], wanted: Wanted, block: Block) -> pl.Dat
 
 def _settle_text(column: pl.Series, as_numbers: bool | None, block: Block) -> pl.Series:
     style = block.style
-    if as_numbers is not False and not style.decimal_comma:
-        numbers = column.cast(pl.Float32, strict=False)
-        if numbers.null_count() == column.null_count():
-            return numbers
+    may_be_plain = as_numbers is not False and not style.decimal_comma and _all_numbers(column.head(16)) is not None
+    if may_be_plain and (numbers := _all_numbers(column)) is not None:
+        return numbers
     # Each spelling is worked out once.
     spellings = column.unique().drop_nulls()
     text = cells.tidy(spellings)
@@ -157,7 +154,14 @@ def _settle_text(column: pl.Series, as_numbers: bool | None, block: Block) -> pl
         values = numbers.cast(pl.Float32)
     if spellings.is_empty():
         return column.cast(values.dtype)
+    if values.equals(spellings, check_dtypes=True):
+        return column
     return column.replace_strict(spellings, values, default=None, return_dtype=values.dtype)
+
+
+def _all_numbers(column: pl.Series) -> pl.Series | None:
+    numbers = column.cast(pl.Float32, strict=False)
+    return numbers if numbers.null_count() == column.null_count() else None
 
 
 def _stray(place: str, name: str, cell: str, way_out: str) -> NoReturn:
