@@ -7,7 +7,7 @@ class Draws:
     def __init__(self, *values):
         self._values = [float(number) for value in values for number in np.ravel(value)]
 
-    def random(self, size):
+    def random(self, size, dtype=float):
         count = int(np.prod(size))
         taken, self._values = self._values[:count], self._values[count:]
         return np.reshape(taken, size)

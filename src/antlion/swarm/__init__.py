@@ -1,14 +1,22 @@
 """Optimisers, one to a file, and the driver that runs them."""
 
 from antlion.errors import choose
-from antlion.swarm import alo, random_search, ssa, ssa_alo
+from antlion.swarm import alo, bat, cwsa, gwo, jaya, random_search, sca, sca_ssa, sea_lion, ssa, ssa_alo, woa
 from antlion.swarm.search import Optimizer
 
 OPTIMIZERS: dict[str, Optimizer] = {
     "alo": alo.alo,
+    "bat": bat.bat,
+    "cwsa": cwsa.cwsa,
+    "gwo": gwo.gwo,
+    "jaya": jaya.jaya,
     "random": random_search.random_search,
+    "sca": sca.sca,
+    "sca-ssa": sca_ssa.sca_ssa,
+    "sea-lion": sea_lion.sea_lion,
     "ssa": ssa.ssa,
     "ssa-alo": ssa_alo.ssa_alo,
+    "woa": woa.woa,
 }
 
 

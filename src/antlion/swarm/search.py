@@ -39,6 +39,17 @@ Steps = Generator[Ask, np.ndarray, None]
 
 Optimizer = Callable[[Search], Steps]
 
+Move = Callable[[np.ndarray, np.ndarray, float, np.random.Generator], np.ndarray]
+"""(agents, the best so far, progress, rng) -> where the agents go."""
+
+
+def follow_the_best(search: Search, move: Move) -> Steps:
+    """The steps of a swarm that is steered by the best position alone, so that only a new best matters."""
+    agents = search.scatter(search.population)
+    while True:
+        yield Ask(agents, search.best_fitness)
+        agents = move(agents, search.best, search.progress, search.rng)
+
 
 def clip(positions: np.ndarray) -> np.ndarray:
     return np.clip(positions, 0.0, 1.0)
@@ -48,3 +59,10 @@ def fittest(positions: np.ndarray, fitness: np.ndarray, count: int) -> tuple[np.
     """The `count` best, best first; the earlier wins a tie."""
     order = np.argsort(fitness, kind="stable")[:count]
     return positions[order], fitness[order]
+
+
+def keep_better(
+    positions: np.ndarray, fitness: np.ndarray, moved: np.ndarray, found: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each agent takes its move only if that is strictly fitter."""
+    return np.where((found < fitness)[:, None], moved, positions), np.minimum(found, fitness)

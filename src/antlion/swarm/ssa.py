@@ -2,15 +2,11 @@
 
 import numpy as np
 
-from antlion.swarm.search import Ask, Search, Steps, clip
+from antlion.swarm.search import Search, Steps, clip, follow_the_best
 
 
 def ssa(search: Search) -> Steps:
-    salps = search.scatter(search.population)
-    while True:
-        # The chain is steered by the food alone, so only a new best matters.
-        yield Ask(salps, search.best_fitness)
-        salps = move_chain(salps, search.best, search.progress, search.rng)
+    return follow_the_best(search, move_chain)
 
 
 def move_chain(salps: np.ndarray, food: np.ndarray, progress: float, rng: np.random.Generator) -> np.ndarray:
