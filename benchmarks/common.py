@@ -92,5 +92,14 @@ def print_header(*titles):
     print(f"\n| {' | '.join(titles)} |\n|{'---|' * len(titles)}", flush=True)
 
 
+def print_beside_peer(name, results):
+    """`results` maps a selector, the peer first, to (seconds, score, features) for each seed."""
+    means = {title: np.mean(rows, axis=0) for title, rows in results.items()}
+    peer_seconds = next(iter(means.values()))[0]
+    for title, (seconds, score, size) in means.items():
+        print_row(name, title, f"{seconds:.2f}", f"{peer_seconds / seconds:.0f}", score, f"{size:.1f}")
+
+
 def print_row(*cells):
-    print(f"| {' | '.join(f'{cell:.4f}' if isinstance(cell, float) else str(cell) for cell in cells)} |", flush=True)
+    texts = (f"{cell:.4f}".replace("nan", "-") if isinstance(cell, float) else str(cell) for cell in cells)
+    print(f"| {' | '.join(texts)} |", flush=True)

@@ -1,7 +1,7 @@
 """Feature selection with 5-NN accuracy beside MAFESE: 10,000 rows split 80/20, population 10, 100 iterations."""
 
 import numpy as np
-from common import SEEDS, mafese, print_header, print_row, split_table, timed, training_rows
+from common import SEEDS, mafese, print_beside_peer, print_header, split_table, timed, training_rows
 from sklearn.neighbors import KNeighborsClassifier
 
 import antlion
@@ -12,6 +12,7 @@ OURS = {
     "Antlion `ssa`": {"optimizer": "ssa"},
     "Antlion `ssa`, refined": {"optimizer": "ssa", "refine": True},
     "Antlion `ssa-alo`": {"optimizer": "ssa-alo"},
+    "Antlion `sca-ssa`": {"optimizer": "sca-ssa"},
     "Antlion `random`": {"optimizer": "random"},
 }
 
@@ -38,10 +39,7 @@ def main():
             runs |= {title: ours(arrays, seed, settings) for title, settings in OURS.items()}
             for title, (seconds, mask) in runs.items():
                 results.setdefault(title, []).append([seconds, held_out_accuracy(arrays, mask), mask.sum()])
-        means = {title: np.mean(rows, axis=0) for title, rows in results.items()}
-        peer_seconds = means["MAFESE `OriginalSSO`"][0]
-        for title, (seconds, accuracy, size) in means.items():
-            print_row(name, title, f"{seconds:.2f}", f"{peer_seconds / seconds:.0f}", accuracy, f"{size:.1f}")
+        print_beside_peer(name, results)
 
 
 if __name__ == "__main__":

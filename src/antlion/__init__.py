@@ -7,10 +7,12 @@ __version__ = "0.1.0.dev0"
 
 # Public names load on first use, so that `antlion --help` starts at once.
 _HOMES = {
+    "BoostedClassifier": "models.boosting",
     "Detector": "methods.detector",
     "InputError": "errors",
     "KNNClassifier": "models.knn",
     "KNNNoveltyDetector": "models.novelty",
+    "SwarmNetworkClassifier": "models.network",
     "SwarmSelector": "selection.selector",
     "evaluate": "methods.evaluation",
     "load": "methods.model_file",

@@ -3,17 +3,21 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
+import numpy as np
 from joblib import effective_n_jobs
 
 Mapper = Callable[..., Iterator[Any]]
+
+_workers = cache(effective_n_jobs)  # Counting the cores reads several files.
 
 
 @contextmanager
 def threads(n_jobs: int | None) -> Iterator[Mapper]:
     """`n_jobs` counts as in scikit-learn: -1 is every core."""
-    workers = effective_n_jobs(n_jobs)
+    workers = effective_n_jobs(None) if n_jobs is None else _workers(n_jobs)
     if workers == 1:
         yield map
         return
@@ -22,3 +26,13 @@ def threads(n_jobs: int | None) -> Iterator[Mapper]:
         yield pool.map
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def in_pieces(
+    function: Callable[[np.ndarray], np.ndarray], rows: np.ndarray, n_jobs: int | None, size: int = 2048
+) -> np.ndarray:
+    """`function(rows)`, worked out `size` rows at a time."""
+    if len(rows) <= size:
+        return function(rows)
+    with threads(n_jobs) as mapper:
+        return np.concatenate(list(mapper(function, np.split(rows, range(size, len(rows), size)))))

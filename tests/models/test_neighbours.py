@@ -12,7 +12,7 @@ from antlion.models.neighbours import NeighbourIndex
 def test_distances_are_scikit_learns(rng, rows, width, k):
     stored, queries = (rng.standard_t(3, (count, width)).astype(np.float32) for count in (rows, 200))
     expected, _ = NearestNeighbors(n_neighbors=k, algorithm="kd_tree").fit(stored).kneighbors(queries)
-    np.testing.assert_allclose(NeighbourIndex(stored).query_in_threads(queries, k, 2)[0], expected, rtol=1e-5)
+    np.testing.assert_allclose(NeighbourIndex(stored).distances(queries, k, 2), expected, rtol=1e-5)
 
 
 @given(st.integers(0, 10_000), st.integers(1, 300), st.integers(1, 8))

@@ -1,7 +1,11 @@
 import numpy as np
 import pytest
 from sklearn.neighbors import NearestNeighbors
+from xgboost import XGBClassifier
 
+from antlion import BoostedClassifier
+from antlion.models.metrics import accuracy
+from antlion.selection.boosted_loss import BoostedLoss
 from antlion.selection.neighbour_loss import NoveltyLoss
 from antlion.selection.objective import SubsetObjective
 
@@ -32,3 +36,13 @@ def test_novelty_loss_is_one_less_the_best_g_mean(rng, margin):
     exact = loss(columns, lambda bound: False)
     assert exact == pytest.approx(1 - np.sqrt(best))
     assert 0.01 < loss(columns, lambda bound: bound > 0.01) <= exact
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_boosting_on_bins_scores_as_xgboost_does_on_the_rows(rng, classes):
+    X = rng.integers(0, 30, (900, 5)) ** 3 / 7
+    y = (np.cbrt(X[:, 1]) + np.cbrt(X[:, 3]) + rng.random(900) * 4).astype(int) // 7 % classes
+    columns, settings = np.array([1, 3]), {"n_estimators": 5, "learning_rate": 0.5}
+    reference = XGBClassifier(base_score=0.5, **settings).fit(X[:600, columns], y[:600])
+    loss = BoostedLoss((X[:600], y[:600]), (X[600:], y[600:]), accuracy, BoostedClassifier(**settings))
+    assert 1 - loss(columns, lambda bound: False) == pytest.approx(reference.score(X[600:, columns], y[600:]))

@@ -20,7 +20,7 @@ def table(rng):
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
 def test_every_optimiser_finds_the_columns_that_matter(table, optimizer):
-    selector = SwarmSelector(optimizer, iterations=30, refine=True, random_state=0).fit(*table)
+    selector = SwarmSelector(optimizer, iterations=30, refine=True, cv=3, random_state=0).fit(*table)
     assert selector.get_support(indices=True).tolist() == [1, 4, 7]
 
 

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import io
 import signal
 import sys
 from typing import Annotated, NoReturn
@@ -32,6 +33,8 @@ def _options(
 def main() -> None:
     # Leave by an exception, so that a half-written output is removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="antlion")
     except InputError as error:

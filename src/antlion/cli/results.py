@@ -14,6 +14,11 @@ _METRICS = {
     "g_mean": "G-mean",
     "auc": "AUC",
 }
+_BY_LEVEL = {
+    **{key: _METRICS[key] for key in ("accuracy", "macro_f1", "mcc")},
+    "specificity": "specificity",
+    **{key: key.upper() for key in ("npv", "fdr", "fnr")},
+}
 _MOST_CLASSES_IN_A_MATRIX = 12
 
 
@@ -53,6 +58,11 @@ def show_metrics(metrics: dict[str, Any], title: str = "", repeats_count: bool =
             columns["distinct, not in training"] = metrics["unseen_rows"]
     rows = [[name, *(column[key] for column in columns.values())] for key, name in _METRICS.items()]
     show_table([title, *columns], rows)
+
+    if metrics["level_2"]:
+        first, second = metrics["level_1"], metrics["level_2"]
+        levels = [[name, first[key], second.get(key, second.get(f"macro_{key}"))] for key, name in _BY_LEVEL.items()]
+        show_table(["", "1: attack or normal", "2: which attack, if caught"], levels)
 
     per_class, confusion = metrics["per_class"], metrics["confusion"]
     keys = "rows", "precision", "recall", "f1"

@@ -15,6 +15,9 @@ def train(
     data: options.Data,
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="Where to save the model.")],
     method: Annotated[str, Option(metavar="NAME", help=f"One of: {', '.join(METHODS)}.")] = DEFAULT_METHOD,
+    classifier: Annotated[
+        str | None, Option(metavar="NAME", help="For sca-ssa: xgboost or knn.", show_default="xgboost")
+    ] = None,
     label: options.Label = None,
     normal: options.Normal = None,
     drop: options.Drop = None,
@@ -33,7 +36,9 @@ def train(
             show_default="stratified; ordered for N-BaIoT",
         ),
     ] = None,
-    population: Annotated[int, Option(min=2, metavar="N", help="Agents in the swarm.")] = 10,
+    population: Annotated[
+        int | None, Option(min=2, metavar="N", help="Agents in the swarm.", show_default="the method's")
+    ] = None,
     iterations: Annotated[
         int | None, Option(min=0, metavar="N", help="Length of the search.", show_default="the method's")
     ] = None,
@@ -65,6 +70,7 @@ def train(
             split=split,
             seed=seed,
             max_features=max_features,
+            classifier=classifier,
             population=population,
             iterations=iterations,
             n_jobs=jobs or -1,

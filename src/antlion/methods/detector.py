@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -67,7 +68,7 @@ class Detector:
     def predict(self, data: Any) -> np.ndarray:
         """A class for each row. Classes that were all whole numbers are integers."""
         codes = [decisions.codes for decisions in self._decisions(data)]
-        return self._labels().to_numpy()[np.concatenate(codes)]
+        return self._labels.to_numpy()[np.concatenate(codes)]
 
     def detect(self, data: Any) -> pl.DataFrame:
         """For each row, `prediction` and `score`: from 0 to 1, higher is more likely an attack."""
@@ -75,7 +76,7 @@ class Detector:
 
     def stream(self, data: Any) -> Iterator[pl.DataFrame]:
         """`detect`, a block at a time, for tables larger than memory."""
-        labels = self._labels()
+        labels = self._labels
         for found in self._decisions(data):
             yield pl.DataFrame({"prediction": labels.gather(found.codes), "score": found.score, **found.extras})
 
@@ -85,13 +86,14 @@ class Detector:
     def decide(self, frame: pl.DataFrame) -> Iterator[Decisions]:
         """Judge rows that the reader has settled."""
         for rows in frame.iter_slices(_BLOCK_CELLS // max(len(self.features), len(self.classes), 16)):
-            yield self.model.decide(self.preprocessor.transform(rows))
+            yield self.model.decide(self.preprocessor.transform(rows, n_jobs=-1))
 
     def _decisions(self, data: Any) -> Iterator[Decisions]:
         reader = Reader(self._with_names(data) if isinstance(data, np.ndarray) else data)
         for block in reader.blocks(self.table.wanted(self.features)):
             yield from self.decide(block.frame)
 
+    @cached_property
     def _labels(self) -> pl.Series:
         labels = pl.Series(self.classes)
         whole = all(re.fullmatch(r"0|-?[1-9]\d{0,17}", name, re.ASCII) for name in self.classes)
@@ -125,7 +127,7 @@ class Detector:
         # Parts that do not fit together fail here, and not halfway through a user's table.
         blank = pl.DataFrame({name: [None] for name in detector.features})
         kinds = {name: pl.String if name in table.categorical else pl.Float32 for name in detector.features}
-        detector._labels().gather(next(detector.decide(blank.cast(pl.Schema(kinds)))).codes)
+        detector._labels.gather(next(detector.decide(blank.cast(pl.Schema(kinds)))).codes)
         return detector
 
 

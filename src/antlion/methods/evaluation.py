@@ -54,9 +54,14 @@ class Outcome:
         alarms = ~np.isin(detector.classes, detector.table.normal)[predicted]
         names, as_predicted = _in_model_terms(truth.classes, is_attack, detector)
         sizes, raised = np.bincount(codes), np.bincount(codes, alarms)
+        detection = alarm_metrics(is_attack[codes], alarms, self._score[rows])
+        caught = is_attack[codes] & alarms
+        names_attacks = np.count_nonzero(~np.isin(detector.classes, detector.table.normal)) > 1 and caught.any()
         return {
             **class_metrics(as_predicted[codes], predicted, names),
-            **alarm_metrics(is_attack[codes], alarms, self._score[rows]),
+            **detection,
+            "level_1": class_metrics(is_attack[codes], alarms, ["normal", "attack"]) | detection,
+            "level_2": class_metrics(as_predicted[codes[caught]], predicted[caught], names) if names_attacks else None,
             "alarm_rate": {truth.classes[code]: float(raised[code] / sizes[code]) for code in np.flatnonzero(sizes)},
         }
 

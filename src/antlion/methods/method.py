@@ -43,6 +43,8 @@ class Paper:
     """A pattern of the columns that the paper uses although the audit would drop them."""
     split: str = "stratified"
     test_share: float | tuple[float, float] = 0.2
+    balanced: bool = False
+    """Whether the classes are drawn to one size before the split."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class Method:
     paper: Paper
     one_class: bool = False
     """Whether the model's classes are just normal and attack."""
+    classifiers: tuple[str, ...] = ()
+    """What `--classifier` may name."""
 
 
 def find_method(name: str) -> Method:

@@ -1,7 +1,7 @@
 """The model file: a zip of a JSON manifest and plain arrays. Opening one runs none of its content.
 
-A stored object is one of `_KINDS`. It gives its `state()`, a dict of JSON values, arrays and other such
-objects, and its class rebuilds it with `restore(state)`, which must check what it is given.
+A stored object is one of `_KINDS`. Its state is a dict of JSON values, arrays and other such objects: a
+dataclass's fields, unless it has `state()` and `restore(state)`. It must check what it is rebuilt from.
 """
 
 import json
@@ -21,10 +21,16 @@ FORMAT = 1
 _MANIFEST = "manifest.json"
 _MOST_BYTES = 1 << 31
 _KINDS = {
+    "bilevel": "methods.bilevel.BilevelModel",
+    "boosted": "models.boosting.BoostedClassifier",
+    "classes": "methods.classifying.ClassModel",
     "detector": "methods.detector.Detector",
+    "forest": "models.forest.Forest",
     "knn": "models.knn.KNNClassifier",
     "knn-novelty": "models.novelty.KNNNoveltyDetector",
+    "network": "models.network.SwarmNetworkClassifier",
     "one-class": "methods.ssa_alo.OneClassModel",
+    "row-statistics": "models.row_statistics.RowStatistics",
 }
 _KIND_OF = {f"antlion.{place}": kind for kind, place in _KINDS.items()}
 
@@ -39,7 +45,8 @@ def save(detector: Any, path: Path) -> None:
             name = f"arrays/{len(arrays)}.npy"
             arrays[name] = value
             return {"$": ["array", name]}
-        return {"$": [_KIND_OF[f"{type(value).__module__}.{type(value).__name__}"], value.state()]}
+        kind = _KIND_OF[f"{type(value).__module__}.{type(value).__name__}"]
+        return {"$": [kind, value.state() if hasattr(value, "state") else vars(value)]}
 
     manifest = {"format": FORMAT, "written_by": f"antlion {__version__}", "content": detector}
     text = json.dumps(manifest, default=encode, indent=1, allow_nan=False)
@@ -103,6 +110,7 @@ def _read(archive: zipfile.ZipFile, path: Path) -> Any:
             with archive.open(state) as member:
                 return np.lib.format.read_array(member, allow_pickle=False)
         module, _, name = _KINDS[kind].rpartition(".")
-        return getattr(import_module(f"antlion.{module}"), name).restore(state)
+        maker = getattr(import_module(f"antlion.{module}"), name)
+        return maker.restore(state) if hasattr(maker, "restore") else maker(**state)
 
     return json.loads(text, object_hook=decode)["content"]

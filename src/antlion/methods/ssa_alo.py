@@ -1,7 +1,6 @@
 """SSA–ALO chooses the features in which attacks lie furthest from their nearest normal rows."""
 
 from dataclasses import dataclass
-from typing import Any, Self
 
 import numpy as np
 
@@ -28,13 +27,6 @@ class OneClassModel:
         # The score passes 0.5 at the threshold.
         score = distance / np.maximum(distance + threshold, np.finfo(float).tiny)
         return Decisions((distance > threshold).astype(int), score)
-
-    def state(self) -> dict[str, Any]:
-        return {"novelty": self.novelty}
-
-    @classmethod
-    def restore(cls, state: dict[str, Any]) -> Self:
-        return cls(state["novelty"])
 
 
 def fit(task: Task) -> Fitted:

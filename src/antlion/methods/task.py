@@ -5,24 +5,34 @@ from typing import Any
 
 import numpy as np
 
+from antlion.errors import require_count
 from antlion.progress import note
+from antlion.selection.estimator_loss import estimator_loss
 from antlion.selection.objective import Loss
 from antlion.selection.search import SIZE_WEIGHT, Selection, select_features
-from antlion.tables.audit import Dataset
+from antlion.tables.audit import COPY_OF, Dataset
 from antlion.tables.partition import Splitter
 from antlion.tables.preprocess import Preprocessor, Scaling
 from antlion.tables.split import stratified_sample
 
 _SCALING_ROWS = 100_000
+_SEARCH_ROWS = 12_000
+_FEWEST_CHECKED = 2_500
 
 
 @dataclass(frozen=True)
 class Options:
     max_features: int | None = None
-    population: int = 10
+    classifier: str | None = None
+    population: int | None = None
     iterations: int | None = None
     n_jobs: int | None = -1
     as_published: bool = False
+
+    def __post_init__(self) -> None:
+        for name, least in (("max_features", 1), ("population", 2), ("iterations", 0)):
+            if getattr(self, name) is not None:
+                require_count(name, getattr(self, name), least)
 
 
 class Task:
@@ -37,13 +47,21 @@ class Task:
         options: Options,
         rng: np.random.Generator,
     ) -> None:
-        self._dataset = dataset
+        self._dataset, self._splitter = dataset, splitter
         self.rows, self.options, self.rng = rows, options, rng
         self.split = splitter.split
-        self._copies = splitter.copies
         self.is_normal = dataset.is_normal
         self.samples: dict[str, dict[str, int]] = {}
         self.preprocessor = Preprocessor.fit(dataset.features[self.sample(rows, _SCALING_ROWS)], scaling)
+
+    def seed(self) -> int:
+        return int(self.rng.integers(2**31))
+
+    def column_places(self) -> dict[str, int]:
+        """Where each feature stands in `matrix`. A column dropped as a copy has its original's place."""
+        places = {name: place for place, name in enumerate(self.preprocessor.names)}
+        copies = {name: why for name, why in self._dataset.dropped.items() if why.startswith(COPY_OF)}
+        return places | {name: places[why.removeprefix(COPY_OF)] for name, why in copies.items()}
 
     def labels(self, rows: np.ndarray) -> np.ndarray:
         return self._dataset.labels.codes[rows]
@@ -57,7 +75,7 @@ class Task:
         A flood may repeat one row a million times. Counted once it is not worth catching; counted every
         time, nothing else is.
         """
-        copies = self._copies(rows)
+        copies = self._splitter.copies(rows)
         return copies + round(copies.mean())
 
     def matrix(self, rows: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
@@ -75,19 +93,33 @@ class Task:
             note(f"Using a stratified sample of {len(chosen):,} of {len(rows):,} rows {purpose}.")
         return chosen
 
+    def validation_loss(self, estimator: Any) -> Loss:
+        """How well `estimator` does with a subset on training rows that it was not fitted on."""
+        rows = self.sample(self.rows, _SEARCH_ROWS, "for the search")
+        fold = self._splitter.folds(rows, 3)
+        # A small table is checked on more of its folds. A table of lone rows can only be checked on itself.
+        checked = [fold == number for number in np.unique(fold)][: -(-3 * _FEWEST_CHECKED // len(rows))]
+        folds = [(np.flatnonzero(~held | held.all()), np.flatnonzero(held)) for held in checked]
+        scoring = "accuracy" if self.options.as_published else "f1_macro"
+        return estimator_loss(estimator, *self.labelled(rows), folds, scoring)
+
+    def budget(self, population: int, iterations: int, rounds: int = 1) -> tuple[int, int]:
+        """Population and evaluations, by the options or else these defaults. An iteration has `rounds` of scoring."""
+        population = self.options.population or population
+        iterations = iterations if self.options.iterations is None else self.options.iterations
+        return population, population * (rounds * iterations + 1)
+
     def select(
         self, loss: Loss, optimizer: str, iterations: int, rounds: int = 1, size_weight: float = SIZE_WEIGHT
     ) -> Selection:
-        """Search as the options say. `rounds` is how many times an iteration scores the population."""
         options = self.options
-        iterations = iterations if options.iterations is None else options.iterations
-        evaluations = options.population * (rounds * iterations + 1)
+        population, evaluations = self.budget(10, iterations, rounds)
         return select_features(
             loss,
             len(self.preprocessor.encoders),
             optimizer,
             self.rng,
-            population=options.population,
+            population=population,
             evaluations=evaluations,
             refining=0 if options.as_published else evaluations,
             max_features=options.max_features,
@@ -98,12 +130,10 @@ class Task:
 
 
 def search_details(selection: Selection) -> dict[str, Any]:
+    return {"subsets": selection.n_subsets, "loss": float(selection.loss), **convergence(selection.history)}
+
+
+def convergence(history: np.ndarray) -> dict[str, Any]:
     """The course of a search, as the evaluations at which the best fitness fell."""
-    history = selection.history
     falls = np.flatnonzero(history < np.append(np.inf, history[:-1]))
-    return {
-        "evaluations": len(history),
-        "subsets": selection.n_subsets,
-        "loss": float(selection.loss),
-        "convergence": [[int(step) + 1, float(history[step])] for step in falls],
-    }
+    return {"evaluations": len(history), "convergence": [[int(step) + 1, float(history[step])] for step in falls]}

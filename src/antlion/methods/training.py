@@ -20,7 +20,7 @@ from antlion.tables.audit import ColumnChoices, Dataset, audit
 from antlion.tables.labels import Labels
 from antlion.tables.partition import Splitter, group_column
 from antlion.tables.reader import Reader
-from antlion.tables.split import distinct_rows
+from antlion.tables.split import balanced_sample, distinct_rows
 
 Names = Sequence[str] | str
 
@@ -53,6 +53,9 @@ def train(
     start = time.perf_counter()
     chosen, options = find_method(method), Options(**settings)
     paper = chosen.paper if options.as_published else None
+    if options.classifier not in (None, *chosen.classifiers):
+        choices = f"Choose from {listed(chosen.classifiers)}." if chosen.classifiers else "Leave --classifier out."
+        raise InputError(f"{method} has no classifier {options.classifier!r}. {choices}")
     require_count("The seed", seed, least=0)
     shares = _test_shares(test, test_share, paper.test_share if paper else 0.2)
     if test is not None:
@@ -62,8 +65,11 @@ def train(
     spared = paper.spared if paper else ""
     dataset = audit(data, ColumnChoices(label, normal, drop, keep, text, group_column(split), spared))
     _require_both_sides(dataset, dataset.labels.codes, "")
+    findings = describe(dataset)
 
     rng = np.random.default_rng(seed)
+    if paper and paper.balanced:
+        dataset = dataset.take(balanced_sample(dataset.labels.codes, rng))
     equal_to = np.arange(len(dataset.equal_to)) if paper else dataset.equal_to
     splitter = Splitter(dataset, split or (paper.split if paper else None), equal_to, rng)
     is_test = splitter.test_rows(*shares)
@@ -80,7 +86,6 @@ def train(
         metrics = evaluate(detector, test, seen=dataset.hashes)
     elif any(shares):
         metrics = _held_out_metrics(detector, dataset, is_test, bool(paper))
-    findings = describe(dataset)
     report = {
         "method": method,
         "as_published": options.as_published,

@@ -32,7 +32,7 @@ class KNNClassifier(Classifier):
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         rows = query_rows(self, X)
-        _, votes = self.index_.query_in_threads(rows, self.n_neighbors, self.n_jobs)
+        votes = self.index_.votes(rows, self.n_neighbors, self.n_jobs)
         return votes / votes.sum(axis=1, keepdims=True)
 
     def state(self) -> dict[str, Any]:

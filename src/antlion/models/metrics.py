@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+_AVERAGED = "precision", "recall", "specificity", "npv", "fpr", "fnr", "fdr"
+
 
 def confusion_matrix(truth: np.ndarray, predicted: np.ndarray, n_classes: int) -> np.ndarray:
     cells = truth.astype(np.int64) * n_classes + predicted
@@ -55,8 +57,7 @@ def class_metrics(truth: np.ndarray, predicted: np.ndarray, names: Sequence[str]
         "accuracy": accuracy(confusion),
         "balanced_accuracy": balanced_accuracy(confusion),
         "macro_f1": macro_f1(confusion),
-        "macro_precision": float(np.mean([rates["precision"] or 0 for rates in per_class.values()])),
-        "macro_recall": float(np.mean([rates["recall"] or 0 for rates in per_class.values()])),
+        **{f"macro_{rate}": float(np.mean([of[rate] or 0 for of in per_class.values()])) for rate in _AVERAGED},
         "mcc": mcc(confusion),
         "per_class": per_class,
         "confusion": {"classes": list(per_class), "rows": confusion[np.ix_(occurs, occurs)].tolist()},

@@ -11,14 +11,13 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from antlion.compiled import kernel
-from antlion.models.lanes import WIDTH, at_most, squared_gaps
+from antlion.models.lanes import WIDTH, at_most, into_lanes, squared_gaps
 from antlion.tables.split import distinct_rows, group_equal_rows
-from antlion.threads import threads
+from antlion.threads import in_pieces
 
 # Squares of float32 overflow at 2^64. Stored rows are scaled to 2^40 and queries are capped well above.
 _STORED_EXPONENT = 40
 _QUERY_LIMIT = 2.0**55
-_PIECE = 2048
 _NO_LIMIT = np.finfo(np.float32).max
 
 
@@ -54,7 +53,7 @@ class NeighbourIndex:
         first, counts = first[order], counts[order]
         points = points[first]
         leaf_boxes = _boxes(points, points)
-        blocks = map(_into_lanes, [points, *leaf_boxes, *_boxes(*leaf_boxes)])
+        blocks = (into_lanes(part, np.inf) for part in (points, *leaf_boxes, *_boxes(*leaf_boxes)))
         self._tree = _Tree._make([*blocks, counts, labels[first]])
 
     def prepare(self, rows: np.ndarray) -> np.ndarray:
@@ -63,12 +62,13 @@ class NeighbourIndex:
             scaled = (rows - self._origin) * self._scale
         return np.clip(scaled, -_QUERY_LIMIT, _QUERY_LIMIT, out=scaled).astype(np.float32, order="C")
 
-    def query_in_threads(self, rows: np.ndarray, k: int, n_jobs: int | None) -> tuple[np.ndarray, np.ndarray]:
-        """`query` for rows as the user has them, a piece at a time."""
-        pieces = [rows[start : start + _PIECE] for start in range(0, len(rows), _PIECE)]
-        with threads(n_jobs if len(pieces) > 1 else 1) as mapper:
-            distances, votes = zip(*mapper(lambda piece: self.query(self.prepare(piece), k), pieces), strict=True)
-        return np.concatenate(distances), np.concatenate(votes)
+    def distances(self, rows: np.ndarray, k: int, n_jobs: int | None) -> np.ndarray:
+        """The first half of `query`, for rows as the user has them."""
+        return in_pieces(lambda piece: self.query(self.prepare(piece), k)[0], rows, n_jobs)
+
+    def votes(self, rows: np.ndarray, k: int, n_jobs: int | None) -> np.ndarray:
+        """The second half."""
+        return in_pieces(lambda piece: self.query(self.prepare(piece), k)[1], rows, n_jobs)
 
     def query(
         self, prepared: np.ndarray, k: int, columns: np.ndarray | None = None, rows: np.ndarray | None = None
@@ -95,11 +95,6 @@ def _boxes(lows: np.ndarray, highs: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     """The box around each run of 64 boxes."""
     starts = np.arange(0, len(lows), WIDTH)
     return np.minimum.reduceat(lows, starts), np.maximum.reduceat(highs, starts)
-
-
-def _into_lanes(rows: np.ndarray) -> np.ndarray:
-    padded = np.pad(rows, [(0, -len(rows) % WIDTH), (0, 0)], constant_values=np.inf)
-    return np.ascontiguousarray(padded.reshape(-1, WIDTH, rows.shape[1]).transpose(0, 2, 1))
 
 
 def _sort_into_leaves(points: np.ndarray) -> np.ndarray:

@@ -61,4 +61,4 @@ class KNNNoveltyDetector(OutlierMixin, BaseEstimator):
         return cls(state["n_neighbors"], float(state["threshold"])).fit(state["rows"])
 
     def _distances(self, rows: np.ndarray) -> np.ndarray:
-        return self.index_.query_in_threads(rows, self.n_neighbors, self.n_jobs)[0].mean(axis=1)
+        return self.index_.distances(rows, self.n_neighbors, self.n_jobs).mean(axis=1)

@@ -1,4 +1,4 @@
-"""The loss of a subset for any scikit-learn estimator: fit, score, and average over the folds."""
+"""The loss of a subset for any scikit-learn estimator, by the quickest way there is for it."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,13 +7,41 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.metrics import check_scoring
 
+from antlion.errors import require_count
+from antlion.models.boosting import BoostedClassifier
+from antlion.models.knn import KNNClassifier
 from antlion.models.metrics import CONFUSION_SCORES
+from antlion.selection.boosted_loss import BoostedLoss, quick_booster
+from antlion.selection.neighbour_loss import VoteLoss
 from antlion.selection.objective import Hopeless, Loss
 
 Fold = tuple[np.ndarray, np.ndarray]
 
+ESTIMATORS: dict[str, Callable[[], Any]] = {"knn": KNNClassifier, "xgboost": quick_booster}
 
-def estimator_loss(estimator: Any, X: Any, y: np.ndarray, fold: Fold, scoring: str | Callable[..., float]) -> Loss:
+
+def estimator_loss(estimator: Any, X: np.ndarray, y: np.ndarray, folds: list[Fold], scoring: Any) -> Loss:
+    """1 - score, averaged over the folds."""
+    by_confusion = isinstance(scoring, str) and scoring in CONFUSION_SCORES
+    if by_confusion and type(estimator) in (KNNClassifier, BoostedClassifier):
+        codes = np.unique(y, return_inverse=True)[1]
+        losses = [_indexed_loss(estimator, X, codes, fold, CONFUSION_SCORES[scoring]) for fold in folds]
+    else:
+        losses = [_refitted_loss(estimator, X, y, fold, scoring) for fold in folds]
+    return _mean_loss(losses, bounded=by_confusion)
+
+
+def _indexed_loss(
+    estimator: Any, X: np.ndarray, codes: np.ndarray, fold: Fold, score: Callable[[np.ndarray], float]
+) -> Loss:
+    fit, check = ((X[part], codes[part]) for part in fold)
+    if isinstance(estimator, BoostedClassifier):
+        return BoostedLoss(fit, check, score, estimator)
+    require_count("n_neighbors", estimator.n_neighbors)
+    return VoteLoss(fit, check, score, estimator.n_neighbors)
+
+
+def _refitted_loss(estimator: Any, X: np.ndarray, y: np.ndarray, fold: Fold, scoring: Any) -> Loss:
     scorer = check_scoring(estimator, scoring)
     fit_rows, check_rows = fold
 
@@ -24,9 +52,8 @@ def estimator_loss(estimator: Any, X: Any, y: np.ndarray, fold: Fold, scoring: s
     return loss
 
 
-def mean_loss(losses: list[Loss], scoring: object) -> Loss:
-    """The mean over folds. Where a loss cannot be negative, the folds so far bound it."""
-    bounded = isinstance(scoring, str) and scoring in CONFUSION_SCORES
+def _mean_loss(losses: list[Loss], bounded: bool) -> Loss:
+    """Where a loss is `bounded`, and so cannot be negative, the folds so far bound the mean."""
 
     def loss(columns: np.ndarray, hopeless: Hopeless) -> float:
         total = 0.0

@@ -15,16 +15,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from antlion.errors import InputError, choose, require_count
 from antlion.models.base import FLOATS
-from antlion.models.knn import KNNClassifier
-from antlion.models.metrics import CONFUSION_SCORES
-from antlion.selection.estimator_loss import Fold, estimator_loss, mean_loss
-from antlion.selection.neighbour_loss import VoteLoss
-from antlion.selection.objective import Loss
+from antlion.selection.estimator_loss import ESTIMATORS, Fold, estimator_loss
 from antlion.selection.search import SIZE_WEIGHT, select_features
 from antlion.swarm.search import Optimizer
 from antlion.tables.split import assign_folds, group_equal_rows, hold_out
-
-_ESTIMATORS = {"knn": KNNClassifier}
 
 
 class SwarmSelector(SelectorMixin, BaseEstimator):
@@ -33,7 +27,7 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
     Parameters
     ----------
     optimizer : a name from `antlion.swarm.OPTIMIZERS`, or your own optimiser.
-    estimator : "knn", or any scikit-learn estimator. Features are not scaled for it.
+    estimator : "knn", "xgboost" (a short, quick booster), or any scikit-learn estimator. Nothing is scaled.
     scoring : a scikit-learn scoring. By default "f1_macro" for a classifier, else the estimator's own.
     cv : a share of rows to hold out, a number of folds, a splitter, or (train, test) pairs. The first
         two are stratified, and keep equal rows on one side.
@@ -112,7 +106,7 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
         folds = self._folds(rows, labels, codes, groups, rng)
         evaluations = self.population * (self.iterations + 1) if self.evaluations is None else self.evaluations
         selection = select_features(
-            mean_loss([_fold_loss(estimator, rows, labels, codes, fold, scoring) for fold in folds], scoring),
+            estimator_loss(estimator, rows, labels, folds, scoring),
             rows.shape[1],
             self.optimizer,
             rng,
@@ -133,7 +127,7 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
 
     def _estimator(self) -> Any:
         named = isinstance(self.estimator, str)
-        return choose("estimator", self.estimator, _ESTIMATORS)() if named else self.estimator
+        return choose("estimator", self.estimator, ESTIMATORS)() if named else self.estimator
 
     def _folds(
         self, rows: np.ndarray, labels: np.ndarray, codes: np.ndarray, groups: Any, rng: np.random.Generator
@@ -171,13 +165,3 @@ def _seeded(estimator: Any, seed: int) -> Any:
         name for name, value in estimator.get_params().items() if name.endswith("random_state") and value is None
     ]
     return clone(estimator).set_params(**dict.fromkeys(unseeded, seed))
-
-
-def _fold_loss(
-    estimator: Any, rows: np.ndarray, labels: np.ndarray, codes: np.ndarray, fold: Fold, scoring: Any
-) -> Loss:
-    if type(estimator) is KNNClassifier and isinstance(scoring, str) and scoring in CONFUSION_SCORES:
-        require_count("n_neighbors", estimator.n_neighbors)
-        fit, check = ((rows[part], codes[part]) for part in fold)
-        return VoteLoss(fit, check, CONFUSION_SCORES[scoring], estimator.n_neighbors)
-    return estimator_loss(estimator, rows, labels, fold, scoring)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha1
 from typing import Any
 
@@ -17,6 +17,8 @@ from antlion.tables.names import find, key
 from antlion.tables.preprocess import row_hashes
 from antlion.tables.reader import Reader, Wanted
 from antlion.tables.split import first_equal
+
+COPY_OF = "copy of "
 
 _JUDGED_ROWS = 100_000
 
@@ -55,6 +57,17 @@ class Dataset:
     def is_normal(self) -> np.ndarray:
         """For each class."""
         return np.isin(self.labels.classes, self.normal)
+
+    def take(self, rows: np.ndarray) -> "Dataset":
+        return replace(
+            self,
+            features=self.features[rows],
+            labels=Labels(self.labels.codes[rows], self.labels.classes),
+            hashes=self.hashes[rows],
+            equal_to=first_equal(self.hashes[rows]),
+            files=self.files[rows],
+            group=None if self.group is None else self.group[rows],
+        )
 
 
 def audit(data: Any, choices: ColumnChoices, for_training: bool = True) -> Dataset:
@@ -136,7 +149,7 @@ def _judge_values(
             reason = "constant"
         else:
             copied = next((other.name for other in earlier if other.equals(column)), None)
-            reason = f"copy of {copied}" if copied else leak_in(sample)
+            reason = COPY_OF + copied if copied else leak_in(sample)
         if reason:
             dropped[column.name] = reason
         else:

@@ -48,9 +48,9 @@ class LabelColumn:
         return [self.name, self.stand_in] if self.stand_in else [self.name]
 
     def read(self, frame: pl.DataFrame, place: Callable[[int], str]) -> Labels:
-        text = frame[self.name].str.strip_chars().fill_null("")
+        text = _trimmed(frame[self.name])
         if self.stand_in:
-            text = frame[self.stand_in].str.strip_chars().fill_null("").zip_with(text.is_in(["", "-"]), text)
+            text = _trimmed(frame[self.stand_in]).zip_with(text.is_in(["", "-"]), text)
         counts = text.rename("label").value_counts()
         if counts.height > 10 * MAX_CLASSES:
             self._refuse_too_many(place(0))
@@ -78,6 +78,11 @@ class LabelColumn:
             f"{place} and on: column {self.name!r} has more than {MAX_CLASSES:,} classes, the limit. "
             "Name the column of classes with --label."
         )
+
+
+def _trimmed(labels: pl.Series) -> pl.Series:
+    """Without the spaces, and the invisible padding, that exports leave."""
+    return labels.str.strip_chars().str.strip_chars(" \0\ufeff\u200b").fill_null("")
 
 
 def find_label(reader: Reader, asked: str | None) -> LabelColumn | None:

@@ -6,7 +6,7 @@ import polars as pl
 from antlion.errors import InputError, listed
 from antlion.progress import note
 from antlion.tables.audit import Dataset
-from antlion.tables.split import first_equal, hold_out
+from antlion.tables.split import assign_folds, first_equal, hold_out
 
 
 class Splitter:
@@ -41,6 +41,11 @@ class Splitter:
         groups = first_equal(self._equal_to[rows])
         held = hold_out(groups, self._strata[rows], share, None if self._ordered else self._rng)
         return rows[~held], rows[held]
+
+    def folds(self, rows: np.ndarray, count: int) -> np.ndarray:
+        """A fold for each of these training rows. In an ordered split, fold 0 has the last rows."""
+        groups = first_equal(self._equal_to[rows])
+        return assign_folds(groups, self._strata[rows], count, None if self._ordered else self._rng)
 
     def copies(self, rows: np.ndarray) -> np.ndarray:
         """How many rows of the table equal each of these. They are all on its side of the split."""

@@ -7,11 +7,14 @@ from typing import Any, Literal, Self
 import numpy as np
 import polars as pl
 
+from antlion.threads import threads
+
 Scaling = Literal["log", "standard", "minmax"]
 
 _MOST_CATEGORIES = 1000
 _FARTHEST = 1e15
 _HASH_CELLS = 1 << 24
+_WORTH_THREADS = 20_000
 
 
 def signed_log(values: np.ndarray) -> np.ndarray:
@@ -59,7 +62,7 @@ class Encoder:
         values = self._numbers(column)
         if not np.isfinite(values).all():
             values = np.nan_to_num(values, nan=self.missing, posinf=self.above, neginf=self.below)
-        return np.clip((values - self.centre) / self.spread, -_FARTHEST, _FARTHEST)
+        return np.minimum(np.maximum((values - self.centre) / self.spread, -_FARTHEST), _FARTHEST)
 
     def _numbers(self, column: pl.Series) -> np.ndarray:
         if self.categories is not None:
@@ -84,10 +87,14 @@ class Preprocessor:
     def only(self, positions: Sequence[int] | np.ndarray) -> "Preprocessor":
         return Preprocessor([self.encoders[position] for position in positions])
 
-    def transform(self, frame: pl.DataFrame) -> np.ndarray:
+    def transform(self, frame: pl.DataFrame, n_jobs: int | None = 1) -> np.ndarray:
         columns = np.empty((len(self.encoders), frame.height), np.float32)
-        for values, encoder in zip(columns, self.encoders, strict=True):
-            values[:] = encoder(frame[encoder.name])
+
+        def encode(values: np.ndarray, encoder: Encoder) -> None:
+            values[:] = encoder(frame.get_column(encoder.name))
+
+        with threads(n_jobs if frame.height > _WORTH_THREADS else 1) as mapper:
+            list(mapper(encode, columns, self.encoders))
         return np.ascontiguousarray(columns.T)
 
     def state(self) -> dict[str, Any]:

@@ -120,7 +120,7 @@ def _settle(found: dict[str, pl.Series], wanted: Wanted, block: Block) -> pl.Dat
         for name in names:
             column = found[name]
             settled[name] = _settle_text(column, as_numbers, block) if column.dtype == pl.String else column
-    return pl.DataFrame(settled)
+    return pl.DataFrame([column.alias(name) if column.name != name else column for name, column in settled.items()])
 
 
 def _settle_text(column: pl.Series, as_numbers: bool | None, block: Block) -> pl.Series:

@@ -8,8 +8,13 @@ import numpy as np
 
 def group_equal_rows(rows: np.ndarray) -> np.ndarray:
     """Number each row by the position of the first row equal to it."""
+    return first_equal(row_keys(rows))
+
+
+def row_keys(rows: np.ndarray) -> np.ndarray:
+    """Each row as one value that can be sorted and compared."""
     table = np.ascontiguousarray(rows + 0)  # + 0 turns -0.0 into 0.0
-    return first_equal(table.view(f"V{table.itemsize * table.shape[1]}").ravel())
+    return table.view(f"V{table.itemsize * table.shape[1]}").ravel()
 
 
 def first_equal(keys: np.ndarray) -> np.ndarray:
@@ -37,9 +42,12 @@ def hold_out(
     return (rank >= size - held)[groups]
 
 
-def assign_folds(groups: np.ndarray, strata: np.ndarray, folds: int, rng: np.random.Generator) -> np.ndarray:
-    """The fold of each row. Each stratum starts at another fold, so that small ones spread out."""
-    rank, _ = _rank_in_stratum(groups, strata, rng)
+def assign_folds(groups: np.ndarray, strata: np.ndarray, folds: int, rng: np.random.Generator | None) -> np.ndarray:
+    """The fold of each row: random ones or, without `rng`, stretches of each stratum, the last one first."""
+    rank, size = _rank_in_stratum(groups, strata, rng)
+    if rng is None:
+        return ((size - 1 - rank) * folds // np.maximum(size, 1))[groups]
+    # Each stratum starts at another fold, so that small ones spread out.
     return ((rank + strata) % folds)[groups]
 
 
@@ -53,6 +61,13 @@ def stratified_sample(labels: np.ndarray, limit: int, rng: np.random.Generator) 
     members = np.split(np.argsort(labels, kind="stable"), np.cumsum(sizes)[:-1])
     chosen = [rng.choice(rows, quota, replace=False) for rows, quota in zip(members, quotas, strict=True)]
     return np.sort(np.concatenate(chosen))
+
+
+def balanced_sample(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Positions, in order, that draw every class to the median class's size, repeating rows of smaller ones."""
+    size = int(np.median(np.bincount(labels)))
+    drawn = [np.resize(rng.permutation(np.flatnonzero(labels == label)), size) for label in np.unique(labels)]
+    return np.sort(np.concatenate(drawn))
 
 
 def _rank_in_stratum(

@@ -83,7 +83,9 @@ class FrameSource:
 
     def blocks(self, wanted: Sequence[str], text: Collection[str]) -> Iterator[Block]:
         positions = {name: position for position, name in enumerate(self.columns)}
-        frame = pl.DataFrame({name: _plain_column(self._column(positions[name]), name in text) for name in wanted})
+        frame = pl.DataFrame(
+            [_plain_column(self._column(positions[name]).alias(name), name in text) for name in wanted]
+        )
         if frame.height:
             yield Block(frame, Origin(str(self.path), "row", range(frame.height)))
 
@@ -115,7 +117,7 @@ def _plain_column(column: pl.Series, as_text: bool) -> pl.Series:
     if column.dtype == pl.Duration:
         column = column.dt.total_nanoseconds() / 1e9
     if column.dtype.is_numeric() and not as_text:
-        return column.cast(pl.Float32)
+        return column if column.dtype == pl.Float32 else column.cast(pl.Float32)
     if column.dtype.is_float():
         column = column.fill_nan(None)
     if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object):

@@ -1,0 +1,88 @@
+"""Gradient-boosted trees. XGBoost grows them; they are kept, stored and walked as a `Forest`."""
+
+import json
+from typing import Any, Self
+
+import numpy as np
+from joblib import effective_n_jobs
+from numpy.typing import ArrayLike
+
+from antlion.errors import require_count
+from antlion.models.base import Classifier, query_rows, softmax
+from antlion.models.forest import Forest, Tree
+
+
+class BoostedClassifier(Classifier):
+    """XGBoost's histogram method with its usual defaults. A fitted model predicts without importing XGBoost.
+
+    >>> X = np.arange(40).reshape(-1, 1)
+    >>> BoostedClassifier().fit(X, np.where(X[:, 0] < 25, "quiet", "flood")).predict([[3], [33]]).tolist()
+    ['quiet', 'flood']
+    """
+
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        learning_rate: float = 0.3,
+        max_depth: int = 6,
+        min_child_weight: float = 1.0,
+        max_bin: int = 256,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.learning_rate = learning_rate
+        self.max_depth = max_depth
+        self.min_child_weight = min_child_weight
+        self.max_bin = max_bin
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        from xgboost import QuantileDMatrix
+
+        rows, codes, weights = self._weighted_rows(X, y, sample_weight, np.float32)
+        workers = effective_n_jobs(self.n_jobs)
+        matrix = QuantileDMatrix(rows, codes, weight=weights, max_bin=self.max_bin, nthread=workers)
+        self.forest_ = as_forest(self.boost(matrix, len(self.classes_), workers), len(self.classes_))
+        return self
+
+    def boost(self, matrix: Any, n_classes: int, workers: int) -> Any:
+        """The `xgboost.Booster` for rows that are binned already. Every margin starts at 0."""
+        from xgboost import Booster
+
+        require_count("n_estimators", self.n_estimators)
+        task: dict[str, Any] = {"objective": "binary:logistic", "base_score": 0.5}
+        if n_classes > 2:
+            task = {"objective": "multi:softprob", "num_class": n_classes, "base_score": 0}
+        names = "learning_rate", "max_depth", "min_child_weight", "max_bin"
+        booster = Booster(task | {name: getattr(self, name) for name in names} | {"nthread": workers}, [matrix])
+        for number in range(self.n_estimators):
+            booster.update(matrix, number)
+        return booster
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        rows = query_rows(self, X, np.float32)
+        margins = self.forest_(rows, self.n_jobs)[:, : len(self.classes_)]
+        return softmax(margins.T.astype(float, order="C"), axis=0).T
+
+    def state(self) -> dict[str, Any]:
+        return {"classes": self.classes_, "forest": self.forest_}
+
+    @classmethod
+    def restore(cls, state: dict[str, Any]) -> Self:
+        model = cls()
+        model.classes_, model.forest_ = state["classes"], state["forest"]
+        model.n_features_in_ = model.forest_.n_features
+        return model
+
+
+def as_forest(booster: Any, n_classes: int) -> Forest:
+    """With two classes the trees give the second one's margin, and the first stays at 0."""
+    model = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]
+    trees = []
+    for tree, output in zip(model["trees"], model["tree_info"], strict=True):
+        # This holds a split's threshold, or a leaf's value. XGBoost goes left only below the threshold.
+        numbers = np.array(tree["split_conditions"], np.float32)
+        feature, left, right = (np.array(tree[name]) for name in ("split_indices", "left_children", "right_children"))
+        below = np.nextafter(numbers, np.float32(-np.inf))
+        trees.append(Tree(feature, below, left, right, numbers[:, None], output if n_classes > 2 else 1))
+    return Forest.of(trees, booster.num_features(), np.zeros(max(n_classes, 2)))
