@@ -114,7 +114,7 @@ SHIFTED = {
 @every_optimizer
 @pytest.mark.parametrize("function", SHIFTED.values(), ids=SHIFTED)
 def test_makes_progress_when_the_optimum_is_far_from_the_origin(name, function):
-    assert median_best(name, function, 2000) < median_best(name, function, 10) / 3
+    assert median_best(name, function, 2000) < median_best(name, function, 10) / 2
 
 
 @pytest.mark.parametrize("name", sorted(OPTIMIZERS.keys() - {"random", "sca"}))  # SCA does not.

@@ -1,14 +1,35 @@
 """Optimisers, one to a file, and the driver that runs them."""
 
 from antlion.errors import choose
-from antlion.swarm import alo, bat, cwsa, gwo, jaya, random_search, sca, sca_ssa, sea_lion, ssa, ssa_alo, woa
+from antlion.swarm import (
+    aco,
+    alo,
+    aoa,
+    bat,
+    cwsa,
+    gwo,
+    h3sc,
+    hho,
+    iaco,
+    jaya,
+    random_search,
+    sca,
+    sca_ssa,
+    sea_lion,
+    ssa,
+    ssa_alo,
+    woa,
+)
 from antlion.swarm.search import Optimizer
 
 OPTIMIZERS: dict[str, Optimizer] = {
     "alo": alo.alo,
+    "aoa": aoa.aoa,
     "bat": bat.bat,
     "cwsa": cwsa.cwsa,
     "gwo": gwo.gwo,
+    "h3sc": h3sc.h3sc,
+    "hho": hho.hho,
     "jaya": jaya.jaya,
     "random": random_search.random_search,
     "sca": sca.sca,
@@ -18,7 +39,9 @@ OPTIMIZERS: dict[str, Optimizer] = {
     "ssa-alo": ssa_alo.ssa_alo,
     "woa": woa.woa,
 }
+COLONIES: dict[str, Optimizer] = {"aco": aco.aco, "iaco": iaco.iaco}
+"""These only choose features."""
 
 
 def find_optimizer(optimizer: str | Optimizer) -> Optimizer:
-    return optimizer if callable(optimizer) else choose("optimizer", optimizer, OPTIMIZERS)
+    return optimizer if callable(optimizer) else choose("optimizer", optimizer, OPTIMIZERS | COLONIES)

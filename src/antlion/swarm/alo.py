@@ -4,7 +4,7 @@ from collections.abc import Generator
 
 import numpy as np
 
-from antlion.swarm.search import Ask, Search, Steps, clip, fittest
+from antlion.swarm.search import Ask, Population, Search, Steps, clip, fittest
 
 WALK_STEPS = 96
 """The paper's walks have a step for each iteration. Scaled to its own range, a walk of any length has
@@ -19,8 +19,6 @@ _BYTE_WALKS = np.cumsum(
     dtype=np.int8,
 )
 _BYTE_LOWS, _BYTE_HIGHS, _BYTE_ENDS = _BYTE_WALKS.min(axis=1), _BYTE_WALKS.max(axis=1), _BYTE_WALKS[:, 8]
-
-Population = tuple[np.ndarray, np.ndarray]
 
 
 def alo(search: Search) -> Steps:

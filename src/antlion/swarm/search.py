@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from antlion.swarm.features import Features
+
 
 @dataclass
 class Search:
@@ -21,6 +23,9 @@ class Search:
     """The share of the budget spent. Schedules run on it."""
     best: np.ndarray = field(default_factory=lambda: np.empty(0))
     best_fitness: float = np.inf
+    features: Features | None = None
+    """Only where positions stand for subsets of features."""
+    max_features: int | None = None
 
     def scatter(self, count: int) -> np.ndarray:
         """Fresh random positions. A problem that knows where to start overrides this."""
@@ -33,6 +38,9 @@ class Ask(NamedTuple):
     positions: np.ndarray
     cutoffs: np.ndarray | float = np.inf
 
+
+Population = tuple[np.ndarray, np.ndarray]
+"""Positions and their fitness."""
 
 Steps = Generator[Ask, np.ndarray, None]
 """Yields an `Ask` and is sent its fitness: infinity for NaN, and for values above the cutoff."""
@@ -55,14 +63,12 @@ def clip(positions: np.ndarray) -> np.ndarray:
     return np.clip(positions, 0.0, 1.0)
 
 
-def fittest(positions: np.ndarray, fitness: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+def fittest(positions: np.ndarray, fitness: np.ndarray, count: int) -> Population:
     """The `count` best, best first; the earlier wins a tie."""
     order = np.argsort(fitness, kind="stable")[:count]
     return positions[order], fitness[order]
 
 
-def keep_better(
-    positions: np.ndarray, fitness: np.ndarray, moved: np.ndarray, found: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def keep_better(positions: np.ndarray, fitness: np.ndarray, moved: np.ndarray, found: np.ndarray) -> Population:
     """Each agent takes its move only if that is strictly fitter."""
     return np.where((found < fitness)[:, None], moved, positions), np.minimum(found, fitness)
