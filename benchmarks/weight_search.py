@@ -39,6 +39,7 @@ def level_2_rows(dataset, seed):
 def main():
     dataset = audit(table("CIC-IDS2017"), ColumnChoices())
     splits = {seed: level_2_rows(dataset, seed) for seed in SEEDS}
+    SwarmNetworkClassifier(evaluations=30, descent_steps=0).fit(*splits[0][:2])  # Compile.
     results = {}
     for seed, (X, y, _, _) in splits.items():
         X, y = X[:SWARM_ROWS], np.unique(y[:SWARM_ROWS], return_inverse=True)[1]

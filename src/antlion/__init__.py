@@ -7,13 +7,20 @@ __version__ = "0.1.0.dev0"
 
 # Public names load on first use, so that `antlion --help` starts at once.
 _HOMES = {
+    "ANFISClassifier": "models.anfis",
     "BoostedClassifier": "models.boosting",
+    "BoostedVoteClassifier": "models.vote",
     "Detector": "methods.detector",
+    "DistanceTreeClassifier": "models.distance_tree",
     "InputError": "errors",
     "KNNClassifier": "models.knn",
     "KNNNoveltyDetector": "models.novelty",
+    "LSTMAutoencoderClassifier": "models.lstm",
+    "MahalanobisSVC": "models.svm",
+    "Range": "selection.space",
     "SwarmNetworkClassifier": "models.network",
     "SwarmSelector": "selection.selector",
+    "SwarmTuner": "selection.tuner",
     "evaluate": "methods.evaluation",
     "load": "methods.model_file",
     "minimize": "swarm.minimize",

@@ -1,6 +1,7 @@
 """The error that users can put right themselves."""
 
 from collections.abc import Iterable, Mapping
+from importlib.util import find_spec
 from numbers import Integral
 from typing import TypeVar
 
@@ -9,6 +10,17 @@ T = TypeVar("T")
 
 class InputError(ValueError):
     """Bad input or usage. The message names the file, the cause and the way out."""
+
+
+class UnsupportedError(InputError):
+    """The input may well be sound, but this installation cannot use it."""
+
+
+def require_extra(extra: str, needed_for: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise UnsupportedError(
+            f'{needed_for} needs antlion[{extra}]. In a clone of Antlion, run: pip install ".[{extra}]"'
+        )
 
 
 def listed(names: Iterable[object], most: int = 12) -> str:

@@ -7,7 +7,10 @@ import pytest
 import antlion
 from antlion.methods import METHODS
 
-QUICK = {"population": 4, "iterations": 3}
+
+def train(table, method, **settings):
+    quick = {"population": 4, "iterations": 3} | ({"candidates": 1} if method == "h3sc" else {})
+    return antlion.train(table, method, **quick, **settings)
 
 
 @pytest.fixture(scope="module", params=METHODS)
@@ -17,7 +20,7 @@ def method(request):
 
 @pytest.fixture(scope="module")
 def trained(method, flows):
-    return antlion.train(flows, method, max_features=4, **QUICK)
+    return train(flows, method, max_features=4)
 
 
 def test_it_learns_from_few_honest_features(trained):
@@ -39,7 +42,7 @@ def test_a_saved_model_gives_the_same_answers(trained, flows, tmp_path):
 
 def test_the_same_seed_gives_the_same_file_on_any_number_of_threads(method, trained, flows, tmp_path):
     trained.save(tmp_path / "first")
-    antlion.train(flows, method, max_features=4, n_jobs=1, **QUICK).save(tmp_path / "second")
+    train(flows, method, max_features=4, n_jobs=1).save(tmp_path / "second")
     assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
 
 
@@ -47,7 +50,7 @@ def test_test_rows_do_not_touch_the_model(method, flows):
     is_test = pl.int_range(pl.len()).over("label") >= 0.85 * pl.len().over("label")
     measured = pl.col("packets", "bytes", "duration", "peers_per_minute")
     spoiled = flows.with_columns(pl.when(is_test).then(measured * 1000).otherwise(measured))
-    first, second = (antlion.train(table, method, split="ordered", **QUICK) for table in (flows, spoiled))
+    first, second = (train(table, method, split="ordered") for table in (flows, spoiled))
     assert first.detect(flows).equals(second.detect(flows))
     assert first.metrics["accuracy"] != second.metrics["accuracy"]
 
@@ -61,12 +64,12 @@ def test_odd_values_get_an_answer(trained, flows):
 def test_one_feature_and_classes_of_one_and_two_rows(method, flows):
     rare = pl.DataFrame({"packets": [50_000, 90_000, 95_000], "label": ["once", "twice", "twice"]})
     table = pl.concat([flows.filter(pl.col("label").is_in(["benign", "flood"])).select(rare.columns), rare])
-    detector = antlion.train(table, method, **QUICK)
+    detector = train(table, method)
     assert detector.features == ["packets"]
     assert detector.metrics["g_mean"] > 0.9
 
 
 def test_as_published_is_marked(method, flows):
-    report = antlion.train(flows, method, as_published=True, **QUICK).report
+    report = train(flows, method, as_published=True).report
     assert report["as_published"]
     assert report["metrics"]["rows"] > 0

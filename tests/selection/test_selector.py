@@ -8,7 +8,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from antlion import InputError, SwarmSelector
-from antlion.swarm import OPTIMIZERS
+from antlion.swarm import COLONIES, OPTIMIZERS
+
+NAMES = [*OPTIMIZERS, *COLONIES]
 
 
 @pytest.fixture
@@ -18,7 +20,7 @@ def table(rng):
     return X, (X[:, 1] + X[:, 4] > 0) + 2 * (X[:, 7] > 0.5)
 
 
-@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+@pytest.mark.parametrize("optimizer", NAMES)
 def test_every_optimiser_finds_the_columns_that_matter(table, optimizer):
     selector = SwarmSelector(optimizer, iterations=30, refine=True, cv=3, random_state=0).fit(*table)
     assert selector.get_support(indices=True).tolist() == [1, 4, 7]
@@ -33,7 +35,7 @@ def test_the_score_is_scikit_learns_for_the_mask_returned(table, scoring):
     assert selector.fitness_ == pytest.approx(0.99 * (1 - expected) + 0.01 * selector.support_.mean())
 
 
-@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+@pytest.mark.parametrize("optimizer", NAMES)
 def test_stopping_early_and_threads_change_nothing(table, optimizer):
     def accuracy(estimator, X, y):
         return np.mean(estimator.predict(X) == y)
@@ -62,7 +64,7 @@ def test_no_subset_is_fitted_twice_or_is_empty_or_too_large(table, start):
 
 
 def test_the_budget_is_the_same_for_every_optimiser(table):
-    assert {len(SwarmSelector(name, population=4, iterations=3).fit(*table).history_) for name in OPTIMIZERS} == {16}
+    assert {len(SwarmSelector(name, population=4, iterations=3).fit(*table).history_) for name in NAMES} == {16}
 
 
 def test_a_seed_also_settles_a_random_estimator(table):

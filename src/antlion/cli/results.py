@@ -33,6 +33,9 @@ def show_training(report: dict[str, Any]) -> None:
     if report["dropped"]:
         show(f"The audit dropped {len(report['dropped'])} column(s); `antlion inspect` says why.")
     show_cautions(audit)
+    if members := report["details"].get("members"):
+        rows = ([name, member["score"], member["weight"]] for name, member in members.items())
+        show_table(["member", "out-of-fold accuracy", "weight"], rows)
     if report["metrics"] is None:
         show("No rows were held out, so there are no metrics.")
     else:
@@ -63,6 +66,11 @@ def show_metrics(metrics: dict[str, Any], title: str = "", repeats_count: bool =
         first, second = metrics["level_1"], metrics["level_2"]
         levels = [[name, first[key], second.get(key, second.get(f"macro_{key}"))] for key, name in _BY_LEVEL.items()]
         show_table(["", "1: attack or normal", "2: which attack, if caught"], levels)
+
+    if "members" in metrics:
+        members = ([name, *member.values()] for name, member in metrics["members"].items())
+        show_table(["member", "accuracy", "macro-F1", "agrees with the vote"], members)
+        show(f"All members agree on {metrics['unanimous']:.1%} of the rows.")
 
     per_class, confusion = metrics["per_class"], metrics["confusion"]
     keys = "rows", "precision", "recall", "f1"

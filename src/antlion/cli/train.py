@@ -42,6 +42,9 @@ def train(
     iterations: Annotated[
         int | None, Option(min=0, metavar="N", help="Length of the search.", show_default="the method's")
     ] = None,
+    candidates: Annotated[
+        int | None, Option(min=1, metavar="N", help="For h3sc: how many settings tuning tries.", show_default="12")
+    ] = None,
     seed: Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same model.")] = 0,
     jobs: Annotated[int | None, Option(min=1, metavar="N", help="Threads.", show_default="every core")] = None,
     as_published: Annotated[
@@ -71,6 +74,7 @@ def train(
             seed=seed,
             max_features=max_features,
             classifier=classifier,
+            candidates=candidates,
             population=population,
             iterations=iterations,
             n_jobs=jobs or -1,

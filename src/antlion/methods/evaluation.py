@@ -10,7 +10,7 @@ import polars as pl
 from antlion.errors import InputError, listed
 from antlion.methods.detector import Detector
 from antlion.methods.method import Decisions
-from antlion.models.metrics import alarm_metrics, class_metrics
+from antlion.models.metrics import accuracy, alarm_metrics, class_metrics, confusion_matrix, macro_f1
 from antlion.progress import note
 from antlion.tables.labels import Labels, class_key, find_label, find_normal, require_label, sounds_normal
 from antlion.tables.names import key
@@ -32,6 +32,7 @@ class Outcome:
             self._seconds += time.perf_counter() - start
         self._predicted = np.concatenate([decisions.codes for decisions in found])
         self._score = np.concatenate([decisions.score for decisions in found])
+        self._members = {name: np.concatenate([part.members[name] for part in found]) for name in found[0].members}
 
     def metrics(
         self, truth: Labels, normal: Sequence[str], hashes: np.ndarray, seen: np.ndarray | None = None
@@ -63,7 +64,23 @@ class Outcome:
             "level_1": class_metrics(is_attack[codes], alarms, ["normal", "attack"]) | detection,
             "level_2": class_metrics(as_predicted[codes[caught]], predicted[caught], names) if names_attacks else None,
             "alarm_rate": {truth.classes[code]: float(raised[code] / sizes[code]) for code in np.flatnonzero(sizes)},
+            **self._agreement(as_predicted[codes], rows, len(names)),
         }
+
+    def _agreement(self, truth: np.ndarray, rows: np.ndarray | slice, n_classes: int) -> dict[str, Any]:
+        if not self._members:
+            return {}
+        agree = {name: codes[rows] == self._predicted[rows] for name, codes in self._members.items()}
+        confusions = {name: confusion_matrix(truth, codes[rows], n_classes) for name, codes in self._members.items()}
+        members = {
+            name: {
+                "accuracy": accuracy(confusion),
+                "macro_f1": macro_f1(confusion),
+                "agrees": float(agree[name].mean()),
+            }
+            for name, confusion in confusions.items()
+        }
+        return {"members": members, "unanimous": float(np.all(list(agree.values()), axis=0).mean())}
 
 
 def evaluate(

@@ -12,6 +12,8 @@ from antlion.methods import METHODS
 from antlion.methods.task import Task
 from antlion.tables.preprocess import Scaling
 
+SPECIAL_OPTIONS = "classifier", "candidates"
+
 
 @dataclass(frozen=True)
 class Decisions:
@@ -20,6 +22,9 @@ class Decisions:
     codes: np.ndarray
     score: np.ndarray
     extras: dict[str, np.ndarray] = field(default_factory=dict)
+    """Further columns for `predict`."""
+    members: dict[str, np.ndarray] = field(default_factory=dict)
+    """In an ensemble, the class that each member chose."""
 
 
 class Model(Protocol):
@@ -53,8 +58,8 @@ class Method:
     paper: Paper
     one_class: bool = False
     """Whether the model's classes are just normal and attack."""
-    classifiers: tuple[str, ...] = ()
-    """What `--classifier` may name."""
+    options: tuple[str, ...] = ()
+    """Those of `SPECIAL_OPTIONS` that it takes."""
 
 
 def find_method(name: str) -> Method:

@@ -14,23 +14,31 @@ from typing import Any
 import numpy as np
 
 from antlion import __version__
-from antlion.errors import InputError
+from antlion.errors import InputError, UnsupportedError
 from antlion.files import written_whole
 
 FORMAT = 1
 _MANIFEST = "manifest.json"
 _MOST_BYTES = 1 << 31
 _KINDS = {
+    "anfis": "models.anfis.ANFISClassifier",
     "bilevel": "methods.bilevel.BilevelModel",
     "boosted": "models.boosting.BoostedClassifier",
     "classes": "methods.classifying.ClassModel",
     "detector": "methods.detector.Detector",
+    "distance-tree": "models.distance_tree.DistanceTreeClassifier",
+    "ensemble": "models.vote.BoostedVoteClassifier",
     "forest": "models.forest.Forest",
     "knn": "models.knn.KNNClassifier",
     "knn-novelty": "models.novelty.KNNNoveltyDetector",
+    "lstm": "models.lstm.LSTMAutoencoderClassifier",
     "network": "models.network.SwarmNetworkClassifier",
     "one-class": "methods.ssa_alo.OneClassModel",
     "row-statistics": "models.row_statistics.RowStatistics",
+    "sugeno": "models.sugeno.Sugeno",
+    "svm": "models.svm.MahalanobisSVC",
+    "unfamiliar": "methods.h3sc.UnfamiliarModel",
+    "vote": "methods.mleid.VoteModel",
 }
 _KIND_OF = {f"antlion.{place}": kind for kind, place in _KINDS.items()}
 
@@ -76,7 +84,7 @@ def load(path: str | PathLike[str]) -> Any:
         try:
             with zipfile.ZipFile(stream) as archive:
                 return _read(archive, path)
-        except _UnsupportedError:
+        except UnsupportedError:
             raise
         except Exception as error:
             # Any part of a stranger's file may be wrong, in any way.
@@ -86,17 +94,13 @@ def load(path: str | PathLike[str]) -> Any:
             ) from error
 
 
-class _UnsupportedError(InputError):
-    """The file may well be sound, but this installation cannot open it."""
-
-
 def _read(archive: zipfile.ZipFile, path: Path) -> Any:
     if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
         raise ValueError("it unpacks to more than 2 GiB")
     text = archive.read(_MANIFEST)
     outline = json.loads(text)
     if outline["format"] > FORMAT:
-        raise _UnsupportedError(
+        raise UnsupportedError(
             f"{path} has model format {outline['format']}, newer than this Antlion's {FORMAT}. Upgrade Antlion."
         )
     if outline["content"]["$"][0] != "detector":

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from antlion.errors import choose
 from antlion.methods.classifying import ClassModel
 from antlion.methods.method import Fitted, Method, Paper
 from antlion.methods.task import Task, search_details
@@ -14,12 +15,12 @@ _MODEL_ROWS = 300_000
 
 def fit(task: Task) -> Fitted:
     name, n_jobs = task.options.classifier or "xgboost", task.options.n_jobs
+    classifier = choose("classifier", name, {"xgboost": BoostedClassifier, "knn": KNNClassifier})(n_jobs=n_jobs)
     selection = task.select(task.validation_loss(ESTIMATORS[name]()), "sca-ssa", iterations=100)
     columns = np.flatnonzero(selection.mask)
-    classifier = KNNClassifier(n_jobs=n_jobs) if name == "knn" else BoostedClassifier(n_jobs=n_jobs)
     classifier.fit(*task.labelled(task.sample(task.rows, _MODEL_ROWS, "to fit the model"), columns))
     details = {"classifier": name, "search": search_details(selection)}
     return Fitted(columns, ClassModel(classifier, task.is_normal), details)
 
 
-METHOD = Method(fit, Paper("standard", balanced=True), classifiers=("xgboost", "knn"))
+METHOD = Method(fit, Paper("standard", balanced=True), options=("classifier",))

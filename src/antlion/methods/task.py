@@ -8,6 +8,7 @@ import numpy as np
 from antlion.errors import require_count
 from antlion.progress import note
 from antlion.selection.estimator_loss import estimator_loss
+from antlion.selection.folds import Fold
 from antlion.selection.objective import Loss
 from antlion.selection.search import SIZE_WEIGHT, Selection, select_features
 from antlion.tables.audit import COPY_OF, Dataset
@@ -24,13 +25,14 @@ _FEWEST_CHECKED = 2_500
 class Options:
     max_features: int | None = None
     classifier: str | None = None
+    candidates: int | None = None
     population: int | None = None
     iterations: int | None = None
     n_jobs: int | None = -1
     as_published: bool = False
 
     def __post_init__(self) -> None:
-        for name, least in (("max_features", 1), ("population", 2), ("iterations", 0)):
+        for name, least in (("max_features", 1), ("candidates", 1), ("population", 2), ("iterations", 0)):
             if getattr(self, name) is not None:
                 require_count(name, getattr(self, name), least)
 
@@ -51,6 +53,7 @@ class Task:
         self.rows, self.options, self.rng = rows, options, rng
         self.split = splitter.split
         self.is_normal = dataset.is_normal
+        self.scoring = "accuracy" if options.as_published else "f1_macro"
         self.samples: dict[str, dict[str, int]] = {}
         self.preprocessor = Preprocessor.fit(dataset.features[self.sample(rows, _SCALING_ROWS)], scaling)
 
@@ -96,12 +99,15 @@ class Task:
     def validation_loss(self, estimator: Any) -> Loss:
         """How well `estimator` does with a subset on training rows that it was not fitted on."""
         rows = self.sample(self.rows, _SEARCH_ROWS, "for the search")
-        fold = self._splitter.folds(rows, 3)
-        # A small table is checked on more of its folds. A table of lone rows can only be checked on itself.
-        checked = [fold == number for number in np.unique(fold)][: -(-3 * _FEWEST_CHECKED // len(rows))]
-        folds = [(np.flatnonzero(~held | held.all()), np.flatnonzero(held)) for held in checked]
-        scoring = "accuracy" if self.options.as_published else "f1_macro"
-        return estimator_loss(estimator, *self.labelled(rows), folds, scoring)
+        # A small table is checked on more of its folds.
+        folds = self.folds(rows, 3)[: -(-3 * _FEWEST_CHECKED // len(rows))]
+        return estimator_loss(estimator, *self.labelled(rows), folds, self.scoring)
+
+    def folds(self, rows: np.ndarray, count: int) -> list[Fold]:
+        """Places among `rows`. If there is nothing to hold out, they can only be checked on themselves."""
+        fold = self._splitter.folds(rows, count)
+        checked = (fold == number for number in np.unique(fold))
+        return [(np.flatnonzero(~held | held.all()), np.flatnonzero(held)) for held in checked]
 
     def budget(self, population: int, iterations: int, rounds: int = 1) -> tuple[int, int]:
         """Population and evaluations, by the options or else these defaults. An iteration has `rounds` of scoring."""
@@ -116,7 +122,7 @@ class Task:
         population, evaluations = self.budget(10, iterations, rounds)
         return select_features(
             loss,
-            len(self.preprocessor.encoders),
+            self.matrix(self.rows[:: 1 + len(self.rows) // _SEARCH_ROWS]),
             optimizer,
             self.rng,
             population=population,

@@ -13,7 +13,7 @@ from antlion.methods import DEFAULT_METHOD
 from antlion.methods.detector import Detector, TrainingTable
 from antlion.methods.evaluation import Outcome, evaluate
 from antlion.methods.inspection import describe
-from antlion.methods.method import find_method
+from antlion.methods.method import SPECIAL_OPTIONS, find_method
 from antlion.methods.task import Options, Task
 from antlion.progress import note
 from antlion.tables.audit import ColumnChoices, Dataset, audit
@@ -53,9 +53,9 @@ def train(
     start = time.perf_counter()
     chosen, options = find_method(method), Options(**settings)
     paper = chosen.paper if options.as_published else None
-    if options.classifier not in (None, *chosen.classifiers):
-        choices = f"Choose from {listed(chosen.classifiers)}." if chosen.classifiers else "Leave --classifier out."
-        raise InputError(f"{method} has no classifier {options.classifier!r}. {choices}")
+    for name in SPECIAL_OPTIONS:
+        if getattr(options, name) is not None and name not in chosen.options:
+            raise InputError(f"--{name} means nothing to {method}. Leave it out, or choose another --method.")
     require_count("The seed", seed, least=0)
     shares = _test_shares(test, test_share, paper.test_share if paper else 0.2)
     if test is not None:

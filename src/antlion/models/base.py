@@ -1,21 +1,40 @@
 """What Antlion's classifiers share."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ParamSpec, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from antlion.errors import InputError
 from antlion.tables.split import row_keys
+from antlion.threads import one_native_thread
 
 FLOATS = [np.float64, np.float32]
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
     """A subclass gives `fit` and `predict_proba`."""
+
+    STORED: tuple[str, ...] = ()
+    """The attributes that prediction needs, and so a model file keeps."""
+
+    def state(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.STORED}
+
+    @classmethod
+    def restore(cls, state: dict[str, Any]) -> Self:
+        model = cls()
+        for name in cls.STORED:
+            setattr(model, name, state[name])
+        return model
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         likeliest = self.predict_proba(X).argmax(axis=1)
@@ -47,6 +66,34 @@ def checked_weights(sample_weight: ArrayLike | None, n_rows: int) -> np.ndarray:
     return weights
 
 
+def seeded(random_state: int | np.random.RandomState | None) -> np.random.Generator:
+    return np.random.default_rng(check_random_state(random_state).randint(2**31))
+
+
+def with_seed(estimator: Any, seed: int) -> Any:
+    """A copy in which every `random_state` that was None is `seed`."""
+    settings = estimator.get_params()
+    unseeded = [name for name, value in settings.items() if name.endswith("random_state") and value is None]
+    return clone(estimator).set_params(**dict.fromkeys(unseeded, seed))
+
+
+def repeatable(fit: Callable[P, T]) -> Callable[P, T]:
+    """Run on one thread of BLAS and OpenMP. How they split a sum depends on the cores, and training magnifies it."""
+
+    @wraps(fit)
+    def on_one_thread(*arguments: P.args, **settings: P.kwargs) -> T:
+        with one_native_thread():
+            return fit(*arguments, **settings)
+
+    return on_one_thread
+
+
+def standardised(rows: np.ndarray, means: np.ndarray, deviations: np.ndarray) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        scaled = (rows - means) / deviations
+    return scaled.clip(-1e12, 1e12, out=scaled)
+
+
 def softmax(scores: np.ndarray, axis: int) -> np.ndarray:
     """In place."""
     scores -= scores.max(axis=axis, keepdims=True)
@@ -55,7 +102,7 @@ def softmax(scores: np.ndarray, axis: int) -> np.ndarray:
     return scores
 
 
-def query_rows(estimator: BaseEstimator, X: ArrayLike, dtype: Any = FLOATS) -> np.ndarray:
+def query_rows(estimator: BaseEstimator, X: ArrayLike, dtype: Any = FLOATS, finite: bool = True) -> np.ndarray:
     # scikit-learn's checks take longer than a small prediction, and rows like these would pass them unchanged.
     if (
         type(X) is np.ndarray
@@ -67,4 +114,4 @@ def query_rows(estimator: BaseEstimator, X: ArrayLike, dtype: Any = FLOATS) -> n
     ):
         return X
     check_is_fitted(estimator)
-    return validate_data(estimator, X, dtype=dtype, reset=False)
+    return validate_data(estimator, X, dtype=dtype, reset=False, ensure_all_finite=finite)

@@ -20,6 +20,8 @@ class BoostedClassifier(Classifier):
     ['quiet', 'flood']
     """
 
+    STORED = ("classes_", "n_features_in_", "forest_")
+
     def __init__(
         self,
         n_estimators: int = 100,
@@ -63,16 +65,6 @@ class BoostedClassifier(Classifier):
         rows = query_rows(self, X, np.float32)
         margins = self.forest_(rows, self.n_jobs)[:, : len(self.classes_)]
         return softmax(margins.T.astype(float, order="C"), axis=0).T
-
-    def state(self) -> dict[str, Any]:
-        return {"classes": self.classes_, "forest": self.forest_}
-
-    @classmethod
-    def restore(cls, state: dict[str, Any]) -> Self:
-        model = cls()
-        model.classes_, model.forest_ = state["classes"], state["forest"]
-        model.n_features_in_ = model.forest_.n_features
-        return model
 
 
 def as_forest(booster: Any, n_classes: int) -> Forest:

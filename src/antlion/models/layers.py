@@ -32,7 +32,9 @@ class Shape(NamedTuple):
         """The class scores before the softmax."""
         blocks = _blocks(rows)
         scores = np.empty((len(blocks), self.classes, WIDTH), np.float32)
-        _all_scores(*self.layers(weights), blocks, np.empty((self.hidden, WIDTH), np.float32), scores)
+        _all_scores(
+            *self.layers(weights.astype(np.float32)), blocks, np.empty((self.hidden, WIDTH), np.float32), scores
+        )
         return scores.transpose(0, 2, 1).reshape(-1, self.classes)[: len(rows)]
 
 

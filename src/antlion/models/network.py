@@ -1,16 +1,14 @@
 """A network of one hidden layer whose weights a swarm searches, as in the CWSA paper."""
 
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
-from sklearn.utils import check_random_state
-from threadpoolctl import threadpool_limits
 
 from antlion.errors import require_count
-from antlion.models.base import Classifier, query_rows, softmax
+from antlion.models.base import Classifier, query_rows, repeatable, seeded, softmax
 from antlion.models.layers import AbsoluteError, Shape, as_weights, cross_entropy
 from antlion.progress import advance
 from antlion.swarm import find_optimizer
@@ -34,6 +32,8 @@ class SwarmNetworkClassifier(Classifier):
     [True, False]
     """
 
+    STORED = ("classes_", "n_features_in_", "hidden", "weights_")
+
     def __init__(
         self,
         hidden: int = 32,
@@ -54,27 +54,26 @@ class SwarmNetworkClassifier(Classifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
+    @repeatable
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         require_count("hidden", self.hidden)
         require_count("evaluations", self.evaluations, least=0)
         require_count("descent_steps", self.descent_steps, least=0)
         rows, codes = self._training_rows(X, y, np.float32)
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        rng = seeded(self.random_state)
         shape = Shape(rows.shape[1], self.hidden, len(self.classes_))
-        # How BLAS splits a sum depends on its threads, and descent would magnify the difference.
-        with threadpool_limits(1, "blas"):
-            if self.evaluations:
-                sample = rng.permutation(stratified_sample(codes, SWARM_ROWS, rng))
-                error = AbsoluteError(shape, rows[sample], codes[sample])
-                search = Search(shape.size, self.population, rng)
-                found = run(
-                    find_optimizer(self.optimizer), error, search, self.evaluations, self.n_jobs, "Searching weights"
-                )
-                self.weights_, self.history_ = as_weights(found.x), found.history
-            else:
-                self.weights_, self.history_ = as_weights(rng.random(shape.size)) / self.hidden**0.5, np.empty(0)
-            if self.descent_steps:
-                self.weights_ = self._descend(shape, rows, codes)
+        if self.evaluations:
+            sample = rng.permutation(stratified_sample(codes, SWARM_ROWS, rng))
+            error = AbsoluteError(shape, rows[sample], codes[sample])
+            search = Search(shape.size, self.population, rng)
+            found = run(
+                find_optimizer(self.optimizer), error, search, self.evaluations, self.n_jobs, "Searching weights"
+            )
+            self.weights_, self.history_ = as_weights(found.x), found.history
+        else:
+            self.weights_, self.history_ = as_weights(rng.random(shape.size)) / self.hidden**0.5, np.empty(0)
+        if self.descent_steps:
+            self.weights_ = self._descend(shape, rows, codes)
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -100,21 +99,3 @@ class SwarmNetworkClassifier(Classifier):
             callback=lambda _: advance("Descending", next(steps) / self.descent_steps),
             options={"maxiter": self.descent_steps},
         ).x.astype(np.float32)
-
-    def state(self) -> dict[str, Any]:
-        return {
-            "classes": self.classes_,
-            "inputs": self.n_features_in_,
-            "hidden": self.hidden,
-            "weights": self.weights_,
-        }
-
-    @classmethod
-    def restore(cls, state: dict[str, Any]) -> Self:
-        model = cls(state["hidden"])
-        model.classes_, model.n_features_in_, model.weights_ = (
-            state["classes"],
-            state["inputs"],
-            state["weights"].astype(np.float32),
-        )
-        return model

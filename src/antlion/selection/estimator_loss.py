@@ -7,38 +7,38 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.metrics import check_scoring
 
-from antlion.errors import require_count
 from antlion.models.boosting import BoostedClassifier
+from antlion.models.distance_tree import DistanceTreeClassifier
 from antlion.models.knn import KNNClassifier
 from antlion.models.metrics import CONFUSION_SCORES
 from antlion.selection.boosted_loss import BoostedLoss, quick_booster
+from antlion.selection.folds import Fold
 from antlion.selection.neighbour_loss import VoteLoss
 from antlion.selection.objective import Hopeless, Loss
+from antlion.selection.tree_loss import TreeLoss
 
-Fold = tuple[np.ndarray, np.ndarray]
-
-ESTIMATORS: dict[str, Callable[[], Any]] = {"knn": KNNClassifier, "xgboost": quick_booster}
+ESTIMATORS: dict[str, Callable[[], Any]] = {
+    "knn": KNNClassifier,
+    "tree": lambda: DistanceTreeClassifier(min_gain=5e-4),
+    "xgboost": quick_booster,
+}
+_PREPARED_ONCE: dict[type, Callable[..., Loss]] = {
+    KNNClassifier: VoteLoss,
+    DistanceTreeClassifier: TreeLoss,
+    BoostedClassifier: BoostedLoss,
+}
 
 
 def estimator_loss(estimator: Any, X: np.ndarray, y: np.ndarray, folds: list[Fold], scoring: Any) -> Loss:
     """1 - score, averaged over the folds."""
     by_confusion = isinstance(scoring, str) and scoring in CONFUSION_SCORES
-    if by_confusion and type(estimator) in (KNNClassifier, BoostedClassifier):
+    if by_confusion and type(estimator) in _PREPARED_ONCE:
         codes = np.unique(y, return_inverse=True)[1]
-        losses = [_indexed_loss(estimator, X, codes, fold, CONFUSION_SCORES[scoring]) for fold in folds]
+        prepare, score = _PREPARED_ONCE[type(estimator)], CONFUSION_SCORES[scoring]
+        losses = [prepare((X[fit], codes[fit]), (X[check], codes[check]), score, estimator) for fit, check in folds]
     else:
         losses = [_refitted_loss(estimator, X, y, fold, scoring) for fold in folds]
     return _mean_loss(losses, bounded=by_confusion)
-
-
-def _indexed_loss(
-    estimator: Any, X: np.ndarray, codes: np.ndarray, fold: Fold, score: Callable[[np.ndarray], float]
-) -> Loss:
-    fit, check = ((X[part], codes[part]) for part in fold)
-    if isinstance(estimator, BoostedClassifier):
-        return BoostedLoss(fit, check, score, estimator)
-    require_count("n_neighbors", estimator.n_neighbors)
-    return VoteLoss(fit, check, score, estimator.n_neighbors)
 
 
 def _refitted_loss(estimator: Any, X: np.ndarray, y: np.ndarray, fold: Fold, scoring: Any) -> Loss:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from antlion.errors import require_count
+from antlion.models.knn import KNNClassifier
 from antlion.models.metrics import confusion_matrix
 from antlion.models.neighbours import NeighbourIndex
 from antlion.models.threshold import Cut, Cuts
@@ -43,8 +45,9 @@ class VoteLoss:
         fit: tuple[np.ndarray, np.ndarray],
         check: tuple[np.ndarray, np.ndarray],
         score: Callable[[np.ndarray], float],
-        k: int,
+        model: KNNClassifier,
     ) -> None:
+        require_count("n_neighbors", model.n_neighbors)
         self._index = NeighbourIndex(*fit)
         queries = self._index.prepare(check[0])
         first, self._copies = distinct_rows(group_equal_rows(queries), check[1])
@@ -52,7 +55,7 @@ class VoteLoss:
         self._n_classes = max(self._index.n_classes, int(self._truth.max()) + 1)
         self._flawless = confusion_matrix(check[1], check[1], self._n_classes)
         self._order = _HardRowsFirst(len(first))
-        self._score, self._k = score, k
+        self._score, self._k = score, model.n_neighbors
 
     def __call__(self, columns: np.ndarray, hopeless: Hopeless) -> float:
         # Rows not yet asked count as right, so the loss so far is a lower bound.

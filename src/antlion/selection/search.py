@@ -10,6 +10,7 @@ from antlion.selection.objective import Loss, SubsetObjective
 from antlion.selection.refine import refine
 from antlion.swarm import find_optimizer
 from antlion.swarm.driver import run
+from antlion.swarm.features import Features
 from antlion.swarm.search import Optimizer, Search
 
 SIZE_WEIGHT = 0.01
@@ -40,7 +41,7 @@ class _SparseSearch(Search):
 
 def select_features(
     loss: Loss,
-    n_features: int,
+    rows: np.ndarray,
     optimizer: str | Optimizer,
     rng: np.random.Generator,
     *,
@@ -52,12 +53,14 @@ def select_features(
     refining: int = 0,
     n_jobs: int | None = -1,
 ) -> Selection:
-    """Spend `evaluations` on the optimiser, then at most `refining` more on single moves."""
+    """Spend `evaluations` on the optimiser, then at most `refining` more on single moves. Ant colonies study `rows`."""
+    n_features = rows.shape[1]
     if max_features is not None:
         require_count("max_features", max_features)
     if not 0 <= size_weight < 1:
         raise InputError(f"size_weight must be at least 0 and below 1, not {size_weight!r}.")
-    search = choose("start", start, {"sparse": _SparseSearch, "uniform": Search})(n_features, population, rng)
+    starting = choose("start", start, {"sparse": _SparseSearch, "uniform": Search})
+    search = starting(n_features, population, rng, features=Features(rows), max_features=max_features)
     objective = SubsetObjective(loss, n_features, max_features, size_weight, rng)
     result = run(find_optimizer(optimizer), objective, search, evaluations, n_jobs, "Selecting features")
     if not np.isfinite(result.fun):

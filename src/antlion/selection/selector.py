@@ -1,24 +1,21 @@
 """Swarm feature selection as a scikit-learn transformer."""
 
 from collections.abc import Callable
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.base import BaseEstimator, is_classifier
 from sklearn.feature_selection import SelectorMixin
-from sklearn.model_selection import check_cv
-from sklearn.utils import Tags, check_random_state, get_tags
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from antlion.errors import InputError, choose, require_count
-from antlion.models.base import FLOATS
-from antlion.selection.estimator_loss import ESTIMATORS, Fold, estimator_loss
+from antlion.errors import choose, require_count
+from antlion.models.base import FLOATS, seeded, with_seed
+from antlion.selection.estimator_loss import ESTIMATORS, estimator_loss
+from antlion.selection.folds import make_folds
 from antlion.selection.search import SIZE_WEIGHT, select_features
 from antlion.swarm.search import Optimizer
-from antlion.tables.split import assign_folds, group_equal_rows, hold_out
 
 
 class SwarmSelector(SelectorMixin, BaseEstimator):
@@ -26,8 +23,9 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
 
     Parameters
     ----------
-    optimizer : a name from `antlion.swarm.OPTIMIZERS`, or your own optimiser.
-    estimator : "knn", "xgboost" (a short, quick booster), or any scikit-learn estimator. Nothing is scaled.
+    optimizer : a name from `antlion.swarm.OPTIMIZERS`, "aco", "iaco", or your own optimiser.
+    estimator : "knn", "tree", "xgboost" (a short, quick booster), or any scikit-learn estimator.
+        Features are not scaled for it.
     scoring : a scikit-learn scoring. By default "f1_macro" for a classifier, else the estimator's own.
     cv : a share of rows to hold out, a number of folds, a splitter, or (train, test) pairs. The first
         two are stratified, and keep equal rows on one side.
@@ -91,23 +89,17 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
         """Search. `groups` goes to a splitter given as `cv`."""
         require_count("population", self.population, least=2)
         require_count("iterations", self.iterations, least=0)
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        rng = seeded(self.random_state)
         estimator = self._estimator()
         finite = not get_tags(estimator).input_tags.allow_nan
         rows, labels = validate_data(self, X, y, dtype=FLOATS, ensure_all_finite=finite, ensure_min_samples=2)
-        codes = np.zeros(len(rows), int)
-        if is_classifier(estimator):
-            check_classification_targets(labels)
-            classes, codes = np.unique(labels, return_inverse=True)
-            if len(classes) < 2:
-                raise InputError("y holds one class only, so no subset is better than another.")
         scoring = self.scoring or ("f1_macro" if is_classifier(estimator) else None)
-        estimator = _seeded(estimator, int(rng.integers(2**31)))
-        folds = self._folds(rows, labels, codes, groups, rng)
+        estimator = with_seed(estimator, int(rng.integers(2**31)))
+        folds = make_folds(self.cv, estimator, rows, labels, groups, rng)
         evaluations = self.population * (self.iterations + 1) if self.evaluations is None else self.evaluations
         selection = select_features(
             estimator_loss(estimator, rows, labels, folds, scoring),
-            rows.shape[1],
+            rows,
             self.optimizer,
             rng,
             population=self.population,
@@ -129,26 +121,6 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
         named = isinstance(self.estimator, str)
         return choose("estimator", self.estimator, ESTIMATORS)() if named else self.estimator
 
-    def _folds(
-        self, rows: np.ndarray, labels: np.ndarray, codes: np.ndarray, groups: Any, rng: np.random.Generator
-    ) -> list[Fold]:
-        cv = 0.2 if self.cv is None else self.cv
-        if not isinstance(cv, Real):
-            return list(check_cv(cv).split(rows, labels, groups))
-        if groups is not None:
-            raise InputError("groups needs a splitter that uses them, such as cv=GroupKFold().")
-        if isinstance(cv, Integral):
-            require_count("cv, as a number of folds,", cv, least=2)
-            fold = assign_folds(group_equal_rows(rows), codes, int(cv), rng)
-            masks = [fold == number for number in np.unique(fold)]
-        elif 0 < float(cv) < 1:
-            masks = [hold_out(group_equal_rows(rows), codes, float(cv), rng)]
-        else:
-            raise InputError(f"cv, as a share of rows, must be between 0 and 1, not {cv!r}.")
-        if any(mask.all() or not mask.any() for mask in masks):
-            raise InputError("There are too few distinct rows to hold any out.")
-        return [(np.flatnonzero(~mask), np.flatnonzero(mask)) for mask in masks]
-
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)
         return self.support_
@@ -158,10 +130,3 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
         tags.target_tags.required = True
         tags.input_tags.allow_nan = get_tags(self._estimator()).input_tags.allow_nan
         return tags
-
-
-def _seeded(estimator: Any, seed: int) -> Any:
-    unseeded = [
-        name for name, value in estimator.get_params().items() if name.endswith("random_state") and value is None
-    ]
-    return clone(estimator).set_params(**dict.fromkeys(unseeded, seed))
