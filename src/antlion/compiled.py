@@ -1,7 +1,9 @@
 """How hot loops are compiled: cached on disk, without the GIL, and with a word to a user who has to wait."""
 
+import sys
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from numba import njit
@@ -12,7 +14,19 @@ from antlion.progress import note
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a loop that allocates nothing, and so needs no reference counts on its array views."""
-    return njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function)
+    compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function)
+    # numba watches only the loop's own file, but the code that it calls is compiled in too.
+    compiled._cache._cache_file._source_stamp = _stamps(function.__module__)
+    return compiled
+
+
+@cache
+def _stamps(module: str) -> tuple[Any, ...]:
+    names = vars(sys.modules[module])
+    compiled = (value for value in names.values() if type(value).__module__.startswith("numba."))
+    others = {getattr(value, "__module__", "") for value in compiled} - {module}
+    file = Path(names["__file__"]).stat()
+    return file.st_mtime, file.st_size, *(_stamps(name) for name in sorted(others) if name.startswith("antlion."))
 
 
 @cache

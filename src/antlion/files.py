@@ -1,6 +1,7 @@
-"""Outputs are written whole or not at all."""
+"""Finding inputs in folders, and writing outputs whole or not at all."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
@@ -9,6 +10,21 @@ from pathlib import Path
 from typing import IO
 
 from antlion.errors import InputError
+
+
+def visible_files(folder: Path) -> list[Path]:
+    """Every file under `folder` that is not hidden, in natural order: part2 comes before part10."""
+    seen: set[Path] = set()
+
+    def under(path: Path) -> list[Path]:
+        if not path.is_dir():
+            return [path]
+        if path.resolve() in seen:
+            return []
+        seen.add(path.resolve())
+        return [file for entry in sorted(path.iterdir()) if not entry.name.startswith(".") for file in under(entry)]
+
+    return sorted(under(folder), key=lambda path: [re.sub(r"\d+", lambda n: n[0].zfill(20), p) for p in path.parts])
 
 
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:

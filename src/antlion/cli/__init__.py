@@ -8,12 +8,12 @@ from typing import Annotated, NoReturn
 import typer
 
 from antlion import __version__
-from antlion.cli import demo, evaluate, inspect, predict, train
+from antlion.cli import demo, evaluate, extract, inspect, predict, train
 from antlion.cli.console import say
 from antlion.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (demo.demo, inspect.inspect, train.train, predict.predict, evaluate.evaluate):
+for command in (demo.demo, inspect.inspect, train.train, predict.predict, evaluate.evaluate, extract.extract):
     app.command()(command)
 
 

@@ -1,3 +1,4 @@
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -6,10 +7,11 @@ from typer import Argument
 from antlion.cli import options
 from antlion.cli.console import show, show_json, show_table, working
 from antlion.cli.results import show_cautions, show_training
+from antlion.files import visible_files
 
 
 def inspect(
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="A model, or tables or folders of them.")],
+    paths: Annotated[list[Path], Argument(metavar="PATH...", help="A model; or tables, captures or folders of them.")],
     label: options.Label = None,
     normal: options.Normal = None,
     drop: options.Drop = None,
@@ -17,13 +19,17 @@ def inspect(
     text: options.Text = None,
     as_json: options.Json = False,
 ) -> None:
-    """Describe a model, or a table: its classes, and what the audit drops and why."""
+    """Describe a model, a capture, or a table with what the audit drops and why."""
     with working():
         from antlion.methods.model_file import is_model, load
 
         if len(paths) == 1 and is_model(paths[0]):
             detector = load(paths[0])
             found, shown = {**detector.report, "classes": detector.classes}, show_training
+        elif _are_captures(paths):
+            from antlion.packets.summary import summarise
+
+            found, shown = summarise(paths), _show_capture
         else:
             from antlion.methods.inspection import describe
             from antlion.tables.audit import ColumnChoices, audit
@@ -31,6 +37,24 @@ def inspect(
             choices = ColumnChoices(label, normal or (), drop or (), keep or (), text or ())
             found, shown = describe(audit(paths, choices, for_training=False)), _show_audit
     (show_json if as_json else shown)(found)
+
+
+def _are_captures(paths: list[Path]) -> bool:
+    from antlion.packets.frames import STANDARD_INPUT, is_capture
+
+    files = visible_files(paths[0])
+    return paths[0] == STANDARD_INPUT or 2 * sum(map(is_capture, files)) > len(files)
+
+
+def _show_capture(found: dict[str, Any]) -> None:
+    show(f"{found['packets']:,} packets, {found['bytes']:,} bytes on the wire", "bold")
+    if found["packets"]:
+        start, end = (datetime.fromtimestamp(found[name], UTC) for name in ("start", "end"))
+        show(f"From {start:%Y-%m-%d %H:%M:%S} to {end:%Y-%m-%d %H:%M:%S} UTC")
+    show_table(["file", "format", ""], ([one["path"], one["format"], "cut short" * one["cut_short"]] for one in found["files"]))
+    for key, title in (("protocols", "protocol"), ("top_senders", "busiest senders"), ("skipped", "skipped")):
+        if found[key]:
+            show_table([title, "packets"], found[key].items())
 
 
 def _show_audit(report: dict[str, Any]) -> None:

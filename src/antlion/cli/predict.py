@@ -11,7 +11,7 @@ from antlion.files import check_output
 def predict(
     model: options.ModelPath,
     data: options.Data,
-    output: Annotated[Path, Option("--output", "-o", metavar="OUT", help="CSV, or Parquet by its suffix.")],
+    output: options.TableOutput,
 ) -> None:
     """Write a prediction and an attack score for every row, in order."""
     with working():

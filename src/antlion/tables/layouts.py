@@ -58,7 +58,17 @@ _UNSW_49 = """srcip sport dstip dsport proto state dur sbytes dbytes sttl dttl s
     ct_srv_src ct_srv_dst ct_dst_ltm ct_src_ltm ct_src_dport_ltm ct_dst_sport_ltm ct_dst_src_ltm attack_cat
     label"""
 
+EXTRACTOR = "extractor"
+"""The column in which `antlion extract` names its feature set and version."""
+
 LAYOUTS = (
+    Layout(
+        "Antlion",
+        signature=(EXTRACTOR, "time|flow_id"),
+        labels=("label",),
+        leaks={EXTRACTOR: "names the feature set", "device": "identifier of the device"},
+        split="ordered",
+    ),
     Layout(
         "N-BaIoT",
         signature=("mi_dir_l5_weight", r"hphp_l0\.01_pcc"),

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from antlion.errors import InputError
+from antlion.files import visible_files
 from antlion.progress import note
 from antlion.tables import lines
 from antlion.tables.delimited import DelimitedSource
@@ -20,7 +21,7 @@ _TABLE_NAME = re.compile(r"(.*\.(csv|tsv|parquet|pq|jsonl|ndjson)|.*conn\.(.*\.)
 _OTHER_FORMATS = {
     (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "a zip file or a workbook. Unpack it, or save the sheet as CSV in UTF-8",
     (b"\xff\xfe", b"\xfe\xff"): "UTF-16 text. Save it as CSV in UTF-8",
-    (b"\xd4\xc3\xb2\xa1", b"\xa1\xb2", b"\x4d\x3c\xb2\xa1", b"\n\r\r\n"): "a packet capture, not a table",
+    (b"\xd4\xc3\xb2\xa1", b"\xa1\xb2", b"\x4d\x3c\xb2\xa1", b"\n\r\r\n"): "a packet capture. Turn it into a table with `antlion extract`",
     (b"[{", b"[\n", b"[\r", b"[ {"): "a JSON array. Save it as JSON Lines, one object to a line",
 }
 
@@ -36,7 +37,7 @@ def open_sources(data: Any) -> list[Source]:
     files = []
     for path in map(Path, data):
         files += table_files(path)
-        if path.is_dir() and (others := sorted(set(_visible_files(path, set())) - set(files))):
+        if path.is_dir() and (others := sorted(set(visible_files(path)) - set(files))):
             note(f"Passed over {len(others)} file(s) in {path} that are not tables of data, such as {others[0].name}.")
     return list(map(_open, files))
 
@@ -48,26 +49,13 @@ def table_files(path: Path) -> list[Path]:
         return [path]
     if not path.is_dir():
         raise InputError(f"{path} is a pipe or a device, and a table is read more than once. Save it to a file.")
-    files = sorted(_visible_files(path, set()), key=_natural_order)
+    files = visible_files(path)
     tables = [file for file in files if _TABLE_NAME.fullmatch(file.name)]
     if any("benign" in file.name for file in tables):
         tables = [file for file in tables if file.name not in SIDE_FILES]
     if not tables:
         raise InputError(f"{path} holds no .csv, .tsv, .parquet, .jsonl or conn.log file. Name the files.")
     return tables
-
-
-def _visible_files(folder: Path, seen: set[Path]) -> list[Path]:
-    if folder.resolve() in seen:
-        return []
-    seen.add(folder.resolve())
-    entries = [entry for entry in sorted(folder.iterdir()) if not entry.name.startswith(".")]
-    return [file for entry in entries for file in (_visible_files(entry, seen) if entry.is_dir() else [entry])]
-
-
-def _natural_order(path: Path) -> list[str]:
-    """part2 comes before part10."""
-    return [re.sub(r"\d+", lambda digits: digits[0].zfill(20), part) for part in path.parts]
 
 
 def _open(path: Path) -> Source:

@@ -1,0 +1,255 @@
+"""What each local device has been doing, in windows from a second to an hour: a row for each of its packets.
+
+A packet belongs to one device: the one that opened its connection or, if that was opened from outside, the
+local end. So a victim's answers, and the gateway's forwarding, count against whoever caused them. A value is
+a count in which every event fades by exp(-age / window); at a steady rate, it is the events in one window.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from antlion.compiled import kernel
+from antlion.features.devices import BY_MAC, Roster, changes_binding, empty_roster, receiver_of, sender_of
+from antlion.features.extractor import Extractor, Rows, output_for, places_of
+from antlion.features.slots import Slots, claim, empty_slots, pair_key
+from antlion.packets.addresses import ip_column, mac_column
+from antlion.packets.fields import ACK, ARP, ICMP, ICMPV6, IPV4, REQUEST, RST, SECOND, SYN, TCP
+
+WINDOWS = {"1s": 1, "10s": 10, "1m": 60, "10m": 600, "1h": 3600}
+COUNTERS = {
+    "packets_out": "packets sent",
+    "bytes_out": "bytes sent",
+    "packets_in": "packets received",
+    "bytes_in": "bytes received",
+    "connections": "new connections",
+    "connections_in": "connections from outside",
+    "peers": "distinct peers",
+    "ports": "distinct ports",
+    "unanswered": "unanswered connections",
+    "resets": "refused or reset connections",
+    "logins": "connections to login ports",
+    "beats": "evenly timed connections",
+    "arp_changes": "claims to another device's address",
+}
+(
+    PACKETS_OUT,
+    BYTES_OUT,
+    PACKETS_IN,
+    BYTES_IN,
+    CONNECTIONS,
+    CONNECTIONS_IN,
+    PEERS,
+    PORTS,
+    UNANSWERED,
+    RESETS,
+    LOGINS,
+    BEATS,
+    ARP_CHANGES,
+) = range(len(COUNTERS))
+
+LOGIN_PORTS = 21, 22, 23, 2222, 2323, 3389, 5900
+_QUIET = 120 * SECOND
+"""After this, the same UDP or ICMP endpoints make a new connection."""
+
+EVENT = np.dtype([("high", "i8"), ("low", "i8"), ("slot", "u4"), ("raised", "u2"), ("sent", "?")], align=True)
+"""For each packet: its device's identity and slot (0 for none), a bit for each counter it raised, and its way."""
+_CONNECTION = np.dtype(
+    [("opened", "i8"), ("last", "i8"), ("owner", "i8"), ("slot", "u4"), ("side", "u1"), ("local", "?"), ("answered", "?"), ("reset", "?")],
+    align=True,
+)
+_CONTACT = np.dtype([("last", "i8"), ("gap", "i8")])
+_PEER, _PORT, _SERVICE = range(3)
+
+
+class _State(NamedTuple):
+    roster: Roster
+    counts: np.ndarray
+    """Device, counter, window."""
+    clocks: np.ndarray
+    connection_slots: Slots
+    connections: np.ndarray
+    contact_slots: Slots
+    contacts: np.ndarray
+
+
+class Behaviour(Extractor):
+    """`home_net` names the local networks, where they are not the private ranges."""
+
+    NAME, VERSION = "behaviour", 1
+    COLUMNS = tuple(f"{counter}_{window}" for counter in COUNTERS for window in WINDOWS)
+    SETTINGS = ("home_net",)
+
+    def __init__(self, columns: Sequence[str] | None = None, home_net: Sequence[str] = (), capacity: int = 1 << 17) -> None:
+        super().__init__(columns)
+        self._places = places_of(self.columns, self.COLUMNS)
+        self._wanted = np.flatnonzero(self._places < len(self.columns)).astype(np.uint32)
+        self.roster = empty_roster(home_net)
+        devices, connections, contacts = self.roster.slots.size, empty_slots(capacity), empty_slots(capacity)
+        counts, clocks = np.zeros((devices, len(COUNTERS), len(WINDOWS))), np.zeros(devices, np.int64)
+        tables = connections, np.zeros(connections.size, _CONNECTION), contacts, np.zeros(contacts.size, _CONTACT)
+        self._state = _State(self.roster, counts, clocks, *tables)
+
+    @property
+    def evicted(self) -> int:
+        return sum(slots.evicted for slots in (self.roster.slots, self._state.connection_slots, self._state.contact_slots))
+
+    def add(self, packets: np.ndarray) -> Iterator[Rows]:
+        events, values = self.values(packets)
+        if not (kept := events["slot"] > 0).all():
+            packets, events, values = packets[kept], events[kept], values.compress(kept, axis=1)
+        self._events = events
+        yield Rows(packets, dict(zip(self.columns, values, strict=True)))
+
+    def context(self, rows: Rows) -> dict[str, Any]:
+        high, low = self._events["high"], self._events["low"]
+        device = mac_column(np.where(high == BY_MAC, low, -1)).fill_null(ip_column(high, low, high != BY_MAC))
+        return super().context(rows) | {"device": device}
+
+    def values(self, packets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """An `EVENT` for each packet, and a row of values for each column."""
+        events, out = np.zeros(len(packets), EVENT), output_for(self.columns, len(packets))
+        _observe(self._state, packets, events, self._wanted, self._places, out)
+        return events, out[:-1, : len(packets)]
+
+
+@kernel
+def fades(gap: int) -> tuple[float, float, float, float, float]:
+    """exp(-gap / window) for each window, from one power. None is so small as to be slow."""
+    hour = np.exp(max(gap * (-1 / (3600 * SECOND)), -60.0))
+    ten_minutes = max(hour**6, 1e-10)
+    minute = max(ten_minutes**10, 1e-10)
+    ten_seconds = max(minute**6, 1e-10)
+    return max(ten_seconds**10, 1e-10), ten_seconds, minute, ten_minutes, hour
+
+
+@kernel
+def _observe(
+    state: _State, packets: np.ndarray, events: np.ndarray, wanted: np.ndarray, places: np.ndarray, out: np.ndarray
+) -> None:
+    for row, packet in enumerate(packets):
+        event, sender = events[row], sender_of(state.roster, packet)
+        if packet.network >= IPV4:
+            _observe_ip(state, packet, event, sender, receiver_of(state.roster, packet, sender))
+        elif sender:
+            _attribute(state, packet, event, sender, True)
+            if packet.network == ARP:
+                _observe_arp(state, packet, event)
+        counts = state.counts[event.slot].reshape(-1)
+        for column in wanted:
+            out[places[column], np.uint64(row)] = counts[column]
+
+
+@kernel
+def _attribute(state: _State, packet: Any, event: Any, slot: int, sent: bool) -> None:
+    """Make the packet this device's, and bring its counts up to now."""
+    device, counts = state.roster.devices[slot], state.counts[slot]
+    event.high, event.low, event.slot, event.sent = device.high, device.low, slot, sent
+    if device.new:
+        counts[:], device.new = 0, False
+    elif packet.clock > state.clocks[slot]:
+        factors = fades(packet.clock - state.clocks[slot])
+        for counter in range(len(counts)):
+            for window in range(5):
+                counts[counter, window] = counts[counter, window] * factors[window] + 1e-100
+    state.clocks[slot] = packet.clock
+    # An ARP reply is the asker's doing.
+    if packet.network != ARP or packet.arp_operation == REQUEST:
+        _raise(state, event, PACKETS_OUT if sent else PACKETS_IN, 1.0)
+        _raise(state, event, BYTES_OUT if sent else BYTES_IN, packet.length)
+
+
+@kernel
+def _raise(state: _State, event: Any, counter: int, amount: float) -> None:
+    event.raised |= 1 << counter
+    for window in range(5):
+        state.counts[event.slot, counter, window] += amount
+
+
+@kernel
+def _observe_arp(state: _State, packet: Any, event: Any) -> None:
+    if changes_binding(state.roster, packet, event.slot):
+        _raise(state, event, ARP_CHANGES, 1.0)
+    # A router asks on behalf of whoever is scanning through it.
+    if packet.arp_operation == REQUEST and packet.dst_low != packet.src_low and not state.roster.devices[event.slot].router:
+        _count_distinct(state, packet, event, PEERS, (packet.dst_high, packet.dst_low, _PEER))
+
+
+@kernel
+def _observe_ip(state: _State, packet: Any, event: Any, sender: int, receiver: int) -> None:
+    is_error = (packet.transport == ICMP and np.int64(packet.icmp_type) in (3, 11)) or (
+        packet.transport == ICMPV6 and packet.icmp_type < 128
+    )
+    if is_error and receiver:
+        _attribute(state, packet, event, receiver, False)
+        _raise(state, event, RESETS, 1.0)
+        return
+    if not sender and not receiver:
+        return
+    key, side = pair_key(packet, packet.src_port, packet.dst_port, packet.protocol)
+    slot, fresh = claim(state.connection_slots, key, packet.clock)
+    connection = state.connections[slot]
+    idle = packet.clock - connection.last > _QUIET
+    if packet.protocol == TCP:
+        again = packet.flags & (SYN | ACK) == SYN and (connection.answered or idle)
+    else:
+        again = idle
+    connection.last = packet.clock
+    if fresh or again or state.roster.devices[connection.slot].low != connection.owner:
+        _open(state, packet, event, connection, side, sender, receiver)
+        return
+    from_opener = side == connection.side
+    _attribute(state, packet, event, connection.slot, from_opener == connection.local)
+    if connection.local and not from_opener:
+        if not connection.answered:
+            waited = fades(packet.clock - connection.opened)
+            for window in range(5):
+                left = state.counts[event.slot, UNANSWERED, window] - waited[window]
+                state.counts[event.slot, UNANSWERED, window] = max(left, 0)
+        if packet.flags & RST and not connection.reset:
+            connection.reset = True
+            _raise(state, event, RESETS, 1.0)
+    connection.answered |= not from_opener
+
+
+@kernel
+def _open(state: _State, packet: Any, event: Any, connection: Any, side: int, sender: int, receiver: int) -> None:
+    # If the opening packet was missed, an answer still shows who asked.
+    answers = receiver != 0 and (packet.flags & (SYN | ACK) == SYN | ACK or packet.flags & RST != 0)
+    opener = receiver if answers else sender
+    owner = opener or receiver
+    connection.opened, connection.owner, connection.slot = packet.clock, state.roster.devices[owner].low, owner
+    connection.side, connection.local, connection.answered, connection.reset = side ^ answers, opener != 0, answers, False
+    _attribute(state, packet, event, owner, opener != 0 and not answers)
+    if answers:
+        return
+    if not opener:
+        _raise(state, event, CONNECTIONS_IN, 1.0)
+        return
+    _raise(state, event, CONNECTIONS, 1.0)
+    _raise(state, event, UNANSWERED, 1.0)
+    service = np.int64(packet.protocol) << 16 | packet.dst_port
+    _count_distinct(state, packet, event, PEERS, (packet.dst_high, packet.dst_low, _PEER))
+    _count_distinct(state, packet, event, PORTS, (0, service, _PORT))
+    if packet.protocol == TCP and np.int64(packet.dst_port) in LOGIN_PORTS:
+        _raise(state, event, LOGINS, 1.0)
+    slot, fresh = claim(state.contact_slots, (event.low, packet.dst_high, packet.dst_low, service, _SERVICE), packet.clock)
+    contact = state.contacts[slot]
+    gap = 0 if fresh else packet.clock - contact.last
+    if fresh or gap > 2 * SECOND:  # Connections closer than that are one burst.
+        if not fresh and abs(gap - contact.gap) < 0.3 * gap:
+            _raise(state, event, BEATS, 1.0)
+        contact.gap = gap
+    contact.last = packet.clock
+
+
+@kernel
+def _count_distinct(state: _State, packet: Any, event: Any, counter: int, what: tuple[int, int, int]) -> None:
+    """Each thing counts once, fading from when it was last seen."""
+    slot, fresh = claim(state.contact_slots, (event.low, what[0], what[1], 0, what[2]), packet.clock)
+    left = (0.0, 0.0, 0.0, 0.0, 0.0) if fresh else fades(packet.clock - state.contacts[slot].last)
+    state.contacts[slot].last = packet.clock
+    event.raised |= 1 << counter
+    for window in range(5):
+        state.counts[event.slot, counter, window] += 1 - left[window]

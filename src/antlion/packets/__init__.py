@@ -1,0 +1,1 @@
+"""Captures: read, decode and write them, always in batches."""

@@ -1,0 +1,92 @@
+"""Several captures as one run of decoded batches."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from antlion.errors import InputError
+from antlion.files import visible_files
+from antlion.packets.decode import decode, set_clocks
+from antlion.packets.fields import PACKET
+from antlion.packets.frames import STANDARD_INPUT, FrameSource, is_capture
+from antlion.packets.links import SKIP_REASONS, UNKNOWN_LINK
+from antlion.progress import advance, note
+
+BATCH = 1 << 14
+Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
+
+_LINK_NAMES = {9: "PPP", 104: "Cisco HDLC", 187: "Bluetooth", 189: "USB", 192: "PPI", 195: "802.15.4", 253: "netlink"}
+
+
+def capture_files(paths: Paths) -> list[Path]:
+    """A folder stands for the captures under it."""
+    files = []
+    for path in map(Path, [paths] if isinstance(paths, str | PathLike) else paths):
+        found = list(filter(is_capture, visible_files(path))) if path != STANDARD_INPUT and path.is_dir() else [path]
+        if not found:
+            raise InputError(f"{path} holds no pcap or pcapng file. Name the captures.")
+        files += found
+    if not files:
+        raise InputError("Name at least one capture.")
+    return files
+
+
+def with_clocks(batches: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    state = np.array([-1, 0])
+    for batch in batches:
+        set_clocks(batch, state)
+        yield batch
+
+
+class Capture:
+    """Iterate over it for batches of `PACKET` records. Each file continues the one before."""
+
+    def __init__(self, paths: Paths) -> None:
+        self.sources = list(map(FrameSource, capture_files(paths)))
+        self.packets = 0
+        self.skipped: Counter[str] = Counter()
+        self._unknown_links: set[str] = set()
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        yield from with_clocks(batch for source in self.sources for batch in self._batches(source))
+        self._finish()
+
+    def _batches(self, source: FrameSource) -> Iterator[np.ndarray]:
+        batch, count = np.zeros(0, PACKET), 0
+        for data, frames in source:
+            if count + len(frames) > len(batch):
+                if count:
+                    yield batch[:count]
+                batch, count = np.zeros(BATCH if source.is_file else len(frames), PACKET), 0
+                advance("Reading", (self.sources.index(source) + source.share_read) / len(self.sources))
+            skips = np.empty(len(frames), np.int8)
+            decoded = decode(data, frames, batch[count:], skips)
+            count, self.packets = count + decoded, self.packets + decoded
+            if decoded < len(frames):
+                self._count_skips(skips, frames["link"])
+            if count and not source.is_file:
+                yield batch[:count]
+                batch, count = batch[:0], 0
+        if count:
+            yield batch[:count]
+
+    def _count_skips(self, skips: np.ndarray, links: np.ndarray) -> None:
+        for code, reason in SKIP_REASONS.items():
+            self.skipped += Counter({reason: int(np.count_nonzero(skips == code))})
+        for link, count in Counter(links[skips == UNKNOWN_LINK].tolist()).items():
+            reason = f"unknown link type {link}" + (f" ({_LINK_NAMES[link]})" if link in _LINK_NAMES else "")
+            self._unknown_links.add(reason)
+            self.skipped[reason] += count
+
+    def _finish(self) -> None:
+        reasons = "; ".join(f"{count:,} {reason}" for reason, count in self.skipped.most_common())
+        if self._unknown_links and not self.packets:
+            raise InputError(
+                f"{self.sources[0].name} has no packet that Antlion can read ({reasons}). "
+                "Capture on an Ethernet, Wi-Fi or IP interface."
+            )
+        if self.skipped:
+            note(f"Skipped {self.skipped.total():,} packet(s): {reasons}.")

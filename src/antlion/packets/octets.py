@@ -1,0 +1,27 @@
+"""Numbers from bytes. Nothing here checks a bound: the caller must."""
+
+import numpy as np
+
+from antlion.compiled import kernel
+
+
+@kernel
+def big(data: np.ndarray, at: int, size: int) -> int:
+    """Eight bytes may come out negative."""
+    value = 0
+    for place in range(size):
+        value = (value << 8) | np.int64(data[np.uint64(at + place)])
+    return value
+
+
+@kernel
+def little(data: np.ndarray, at: int, size: int) -> int:
+    value = 0
+    for place in range(size):
+        value |= np.int64(data[np.uint64(at + place)]) << (8 * place)
+    return value
+
+
+@kernel
+def ordered(data: np.ndarray, at: int, size: int, big_endian: bool) -> int:
+    return big(data, at, size) if big_endian else little(data, at, size)
