@@ -16,7 +16,7 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-BENCHMARKS ?= $(filter-out common,$(basename $(notdir $(wildcard benchmarks/*.py))))
+BENCHMARKS ?= $(filter-out common traffic,$(basename $(notdir $(wildcard benchmarks/*.py))))
 
 bench: $(INSTALLED) .venv-peers/installed
 	for name in $(BENCHMARKS); do echo "\n## $$name"; $(BIN)/python benchmarks/$$name.py || exit; done

@@ -1,11 +1,13 @@
 """What the benchmarks share: the real tables, the peers' environment, and Markdown output."""
 
 import json
+import multiprocessing
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +25,7 @@ TABLES = {
     "IoTID20": "iotid20/IoT_2020_b_0.01.csv",
     "BoT-IoT": "bot-iot/botiot_4class_9best_merged.csv",
     "NF-BoT-IoT": "nf-bot-iot",
+    "devices": "captures/devices",
 }
 
 
@@ -76,6 +79,12 @@ def antlion_command(*arguments):
     if status:
         sys.exit(f"antlion {arguments[0]} failed.")
     return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def apart(function, *arguments):
+    """Call in another process. A child inherits its parent's peak memory, so a parent that measures it must stay small."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def timed(function, *arguments, repeats=1):

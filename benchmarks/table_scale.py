@@ -1,14 +1,12 @@
 """Reading beside bare polars, and `train` and `predict` up to the size of the full N-BaIoT. Needs 10 GB of disk."""
 
-import multiprocessing
 import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from common import antlion_command, print_header, print_row, table, timed
+from common import antlion_command, apart, print_header, print_row, table, timed
 
 from antlion.tables.reader import Reader, Wanted
 
@@ -32,12 +30,6 @@ def read(path):
 
 def reading_times(path):
     return [timed(function, path, repeats=5)[0] for function in (pl.read_csv, read)]
-
-
-def apart(function, *arguments):
-    """A child inherits its parent's peak memory, so this process must stay small."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
 
 
 def main(methods):

@@ -1,10 +1,10 @@
 """A `map` that runs in threads."""
 
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
-from threading import Lock
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,6 @@ from threadpoolctl import ThreadpoolController
 Mapper = Callable[..., Iterator[Any]]
 
 _workers = cache(effective_n_jobs)  # Counting the cores reads several files.
-_libraries = cache(ThreadpoolController)
-_limits: list[Any] = []
-_limits_lock = Lock()
 
 
 @contextmanager
@@ -27,23 +24,22 @@ def threads(n_jobs: int | None) -> Iterator[Mapper]:
         yield map
         return
     pool = ThreadPoolExecutor(workers)
-    try:
-        yield pool.map
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with one_native_thread():
+        try:
+            yield pool.map
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
-@contextmanager
-def one_native_thread() -> Iterator[None]:
-    """Hold BLAS and OpenMP to one thread. BLAS has one setting for the process, so the last to leave restores it."""
-    with _limits_lock:
-        _limits.append(_libraries().select(user_api="blas").limit(limits=1))
-    try:
-        with _libraries().select(user_api="openmp").limit(limits=1):
-            yield
-    finally:
-        with _limits_lock:
-            _limits.pop().restore_original_limits()
+def one_native_thread() -> Any:
+    """A context that holds BLAS and OpenMP to one thread."""
+    return _libraries(len(sys.modules)).limit(limits=1)
+
+
+@lru_cache(maxsize=1)
+def _libraries(modules_imported: int) -> ThreadpoolController:
+    """Finding them is slow, so it is done again only after an import."""
+    return ThreadpoolController()
 
 
 def in_pieces(

@@ -39,6 +39,24 @@ def test_a_test_table_reports_its_overlap_with_training(flows):
     assert (metrics["rows"], metrics["rows_also_in_training"], metrics["unseen_rows"]["rows"]) == (610, 10, 600)
 
 
+def test_equal_rows_with_mixed_labels_are_learned_by_their_majority(rng):
+    X = rng.integers(0, 8, (20_000, 3))
+    rule = X[:, 0] > 3
+    table = pl.DataFrame(X, ["a", "b", "c"]).with_columns(label=(rule ^ (rng.random(20_000) < 0.15)).astype(int))
+    assert antlion.train(table, "bilevel").predict(X).tolist() == rule.tolist()
+
+
+def test_a_held_out_group_is_never_learned_from(flows):
+    table = pl.concat([flows.with_columns(site=pl.lit("a")), flows[:100].with_columns(site=pl.lit("b"))])
+    assert antlion.train(table, "bilevel", split="group:site=b", iterations=0).report["training_rows"] == flows.height
+
+
+def test_a_text_column_given_as_numbers_is_refused(flows):
+    detector = antlion.train(flows, "bilevel", iterations=0)
+    with pytest.raises(InputError, match="'protocol' holds numbers"):
+        detector.predict(flows.with_columns(protocol=6))
+
+
 def rewritten(model, member, change):
     with zipfile.ZipFile(model) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
@@ -67,8 +85,9 @@ def test_a_newer_format_asks_for_an_upgrade(model):
         ("manifest.json", lambda text: text.replace(b"knn-novelty", b"os.system")),
         ("arrays/0.npy", lambda _: as_npy(np.zeros((5, 77)))),
         ("arrays/0.npy", lambda _: as_npy(np.array([[1.0]], dtype=object))),
+        ("arrays/0.npy", lambda content: as_npy(np.load(io.BytesIO(content)) * np.nan)),
     ],
-    ids=["cut manifest", "unknown kind", "wrong shape", "pickle"],
+    ids=["cut manifest", "unknown kind", "wrong shape", "pickle", "NaN"],
 )
 def test_a_model_that_does_not_hold_together_is_refused(model, member, change):
     with pytest.raises(InputError, match="damaged"):

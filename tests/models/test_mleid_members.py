@@ -141,3 +141,9 @@ def test_a_member_that_memorises_is_judged_out_of_fold_and_none_decides_alone(rn
     lopsided = [("tree", DistanceTreeClassifier()), ("a", DummyClassifier()), ("b", DummyClassifier())]
     weights = BoostedVoteClassifier(lopsided, random_state=0).fit(X, X[:, 0] > 0).weights_
     assert (weights[0], weights.sum()) == pytest.approx((0.45, 1))
+
+
+def test_a_member_sees_the_users_own_labels(rng):
+    X, y = rng.normal(size=(200, 1)), rng.choice(["a", "b"], 200)
+    svm = MahalanobisSVC(class_weight={"a": 1, "b": 20})
+    assert BoostedVoteClassifier([("svm", svm)]).fit(X, y).predict(X).tolist() == svm.fit(X, y).predict(X).tolist()

@@ -1,6 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 from antlion import InputError, Range, SwarmTuner
 from antlion.swarm import OPTIMIZERS
@@ -57,3 +63,11 @@ def test_each_kind_of_range_is_covered_evenly():
 def test_a_bad_space_is_named(space, message):
     with pytest.raises(InputError, match=message):
         SwarmTuner(Toy(), space).fit(X, Y)
+
+
+def test_a_pipeline_gets_its_names_text_and_missing_values(rng):
+    frame = pd.DataFrame({"proto": rng.choice(["tcp", "udp"], 200), "size": np.append(np.nan, rng.random(199))})
+    columns = make_column_transformer((OneHotEncoder(), ["proto"]), (SimpleImputer(), ["size"]))
+    space = {"gaussiannb__priors": [np.array([0.5, 0.5]), np.array([0.9, 0.1])]}
+    tuner = SwarmTuner(make_pipeline(columns, GaussianNB()), space, evaluations=4).fit(frame, frame.proto)
+    assert tuner.predict(frame).tolist() == frame.proto.tolist()

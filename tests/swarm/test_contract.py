@@ -117,7 +117,7 @@ def test_makes_progress_when_the_optimum_is_far_from_the_origin(name, function):
     assert median_best(name, function, 2000) < median_best(name, function, 10) / 2
 
 
-@pytest.mark.parametrize("name", sorted(OPTIMIZERS.keys() - {"random", "sca"}))  # SCA does not.
+@pytest.mark.parametrize("name", sorted(OPTIMIZERS.keys() - {"random"}))
 def test_beats_random_search_on_a_shifted_sphere(name):
     assert median_best(name, SHIFTED["sphere"], 2000) < median_best("random", SHIFTED["sphere"], 2000) / 2
 

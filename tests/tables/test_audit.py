@@ -27,6 +27,12 @@ LEAKS = {
     "class as a number": (CLASS * 10, "restates the label"),
     "attack or not": (CLASS > 0, "restates the label"),
     "finer class": ([f"kind{label}{_rng.integers(3)}" for label in CLASS], "restates the label"),
+    "one class against the rest": (CLASS == 1, "restates the label"),
+    "finer class as a code": (CLASS * 2 + _rng.integers(2, size=ROWS), "restates the label"),
+    "date as digits": (20240501000000 + _rng.integers(9, size=ROWS) * 10**6, "timestamp"),
+    "spreadsheet date": (_rng.uniform(45000, 45003, ROWS), "timestamp"),
+    "date with a month's name": ([f"2{value}-Apr-19" for value in _rng.integers(9, size=ROWS)], "timestamp"),
+    "clock with jitter": (np.arange(ROWS) - _rng.exponential(25, ROWS), "timestamp"),
     "constant": (np.full(ROWS, 4), "constant"),
     "copy": (BASE["size"], "copy of size"),
 }
@@ -37,6 +43,8 @@ HONEST = {
     "large rates": _rng.lognormal(19, 2, ROWS),
     "link speed": _rng.choice([1e9, 1e8], ROWS),
     "rare flag": np.arange(ROWS) == 300,
+    "firmware": _rng.choice(["1.2.10", "1.3.11"], ROWS),
+    "words with a placeholder": _rng.choice(["0", "MQTT"], ROWS, p=[0.99, 0.01]),
     "category": _rng.choice(["a", "b", "c"], ROWS),
 }
 
@@ -62,6 +70,25 @@ def test_a_leak_is_known_by_its_name(rng):
     assert list(dropped({name: rng.integers(50, size=ROWS) for name in leaks + honest})) == leaks
 
 
+def test_a_field_of_the_traffic_stays_however_well_it_tells_the_classes(rng):
+    columns = {
+        "ttl": np.where(CLASS, 255, 64),
+        "icmp_type": CLASS * 4,
+        "mqtt_msgtype": np.array(["publish", "connect", "ping"])[CLASS],
+        "dst_port": np.arange(ROWS),
+        "sbytes": np.sort(rng.exponential(900, ROWS)),
+        "rate": rng.normal(0.98e9, 1e6, ROWS),
+    }
+    assert dropped(columns) == {}
+    assert list(dropped({"state": np.where(CLASS, "attack", "normal"), "method": BASE["label"]})) == ["state", "method"]
+
+
+def test_in_a_column_called_is_benign_true_is_normal():
+    assert audit(pl.DataFrame({"size": BASE["size"], "is_benign": CLASS == 0}), ColumnChoices("is_benign")).normal == [
+        "true"
+    ]
+
+
 def test_findings_are_counted():
     table = pl.DataFrame({"size": [1, 1, 1, 5, 5, 2], "Label": ["normal", " Normal", "scan", "scan", "scan", "normal"]})
     found = describe(audit(table, ColumnChoices()))
@@ -84,6 +111,8 @@ def test_any_classes_may_be_normal():
     ("columns", "choices", "message"),
     [
         ({}, {"label": "lable"}, "Did you mean 'label'"),
+        ({"category": _rng.choice(["web", "normal"], ROWS)}, {}, "could each be the label"),
+        ({"flag": ["a", "b", "c", *["0", "1", "1"] * 199]}, {}, "row 0, column 'flag'"),
         ({}, {"normal": ["fine"]}, "no class 'fine'"),
         ({}, {"drop": ["size"]}, "no usable feature"),
         ({}, {"drop": ["size"], "keep": ["size"]}, "clashes"),

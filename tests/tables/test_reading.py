@@ -4,6 +4,7 @@ import gzip
 import json
 import math
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
@@ -59,6 +60,8 @@ SAME_TABLE = {
     "upper case": CLEAN.upper(),
     "empty rows": CLEAN.replace("scan\n", "scan\n\n,,,\n"),
     "title": "Flows of May\n\n" + CLEAN,
+    "title with commas": "Flows, site A, May 2020\n" + CLEAN,
+    "JSON Lines with NaN": "\n".join(json.dumps(row) for row in pd.DataFrame(EXPECTED).to_dict("records")),
     "padded title": "Flows of May,,,\n,,,\n" + CLEAN,
     "header again": "\n".join([HEADER, *ROWS[:2], HEADER, *ROWS[2:]]),
     "repeated name": "\n".join([HEADER + ",size", *(row + ",7" for row in ROWS)]),
@@ -91,6 +94,19 @@ def test_files_with_columns_in_other_orders_are_read_in_natural_order(saved):
     saved("\n".join([HEADER, *ROWS[:2]]), "part2.csv")
     last = saved("\n".join(",".join(line.split(",")[::-1]) for line in [HEADER, *ROWS[2:]]), "part10.csv")
     assert read(last.parent) == EXPECTED
+
+
+def test_booleans_are_numbers_however_they_are_written(saved):
+    dated = pd.DataFrame({"a": [True, False], "b": np.array(["2024-05-01"] * 2, "datetime64[s]")})
+    for table in (
+        dated,
+        *(saved(f"a,b\n{yes},1\n{no},2", f"{yes}.csv") for yes, no in (("T", "F"), ("True", "false"))),
+    ):
+        assert Reader(table).read(Wanted(either=["a", "b"])).frame["a"].to_list() == [1, 0]
+
+
+def test_a_missing_value_in_a_table_of_one_column_is_a_row(saved):
+    assert Reader(saved('a\n10\n""\n50\n')).read(Wanted(["a"])).frame["a"].to_list() == [10, None, 50]
 
 
 def test_infinite_and_huge_values_stay_numbers(saved):

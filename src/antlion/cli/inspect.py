@@ -46,15 +46,18 @@ def _are_captures(paths: list[Path]) -> bool:
     return paths[0] == STANDARD_INPUT or 2 * sum(map(is_capture, files)) > len(files)
 
 
-def _show_capture(found: dict[str, Any]) -> None:
-    show(f"{found['packets']:,} packets, {found['bytes']:,} bytes on the wire", "bold")
-    if found["packets"]:
-        start, end = (datetime.fromtimestamp(found[name], UTC) for name in ("start", "end"))
+def _show_capture(report: dict[str, Any]) -> None:
+    show(f"{report['packets']:,} packets, {report['bytes']:,} bytes on the wire", "bold")
+    if report["packets"]:
+        start, end = (datetime.fromtimestamp(report[name], UTC) for name in ("start", "end"))
         show(f"From {start:%Y-%m-%d %H:%M:%S} to {end:%Y-%m-%d %H:%M:%S} UTC")
-    show_table(["file", "format", ""], ([one["path"], one["format"], "cut short" * one["cut_short"]] for one in found["files"]))
+    show_table(
+        ["file", "format", ""],
+        ([one["path"], one["format"], "cut short" * one["cut_short"]] for one in report["files"]),
+    )
     for key, title in (("protocols", "protocol"), ("top_senders", "busiest senders"), ("skipped", "skipped")):
-        if found[key]:
-            show_table([title, "packets"], found[key].items())
+        if report[key]:
+            show_table([title, "packets"], report[key].items())
 
 
 def _show_audit(report: dict[str, Any]) -> None:

@@ -7,7 +7,8 @@ from typer import Argument, Option
 
 Data = Annotated[list[Path], Argument(metavar="DATA...", help="Tables, or folders of them.", show_default=False)]
 Captures = Annotated[
-    list[Path], Argument(metavar="CAPTURE...", help="Captures, or folders of them; - is standard input.", show_default=False)
+    list[Path],
+    Argument(metavar="CAPTURE...", help="Captures, or folders of them; - is standard input.", show_default=False),
 ]
 TableOutput = Annotated[Path, Option("--output", "-o", metavar="OUT", help="CSV, or Parquet by its suffix.")]
 HomeNet = Annotated[

@@ -1,8 +1,3 @@
-from pathlib import Path
-from typing import Annotated
-
-from typer import Option
-
 from antlion.cli import options
 from antlion.cli.console import say, working
 from antlion.files import check_output

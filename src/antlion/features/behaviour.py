@@ -56,7 +56,16 @@ _QUIET = 120 * SECOND
 EVENT = np.dtype([("high", "i8"), ("low", "i8"), ("slot", "u4"), ("raised", "u2"), ("sent", "?")], align=True)
 """For each packet: its device's identity and slot (0 for none), a bit for each counter it raised, and its way."""
 _CONNECTION = np.dtype(
-    [("opened", "i8"), ("last", "i8"), ("owner", "i8"), ("slot", "u4"), ("side", "u1"), ("local", "?"), ("answered", "?"), ("reset", "?")],
+    [
+        ("opened", "i8"),
+        ("last", "i8"),
+        ("owner", "i8"),
+        ("slot", "u4"),
+        ("side", "u1"),
+        ("local", "?"),
+        ("answered", "?"),
+        ("reset", "?"),
+    ],
     align=True,
 )
 _CONTACT = np.dtype([("last", "i8"), ("gap", "i8")])
@@ -81,7 +90,9 @@ class Behaviour(Extractor):
     COLUMNS = tuple(f"{counter}_{window}" for counter in COUNTERS for window in WINDOWS)
     SETTINGS = ("home_net",)
 
-    def __init__(self, columns: Sequence[str] | None = None, home_net: Sequence[str] = (), capacity: int = 1 << 17) -> None:
+    def __init__(
+        self, columns: Sequence[str] | None = None, home_net: Sequence[str] = (), capacity: int = 1 << 17
+    ) -> None:
         super().__init__(columns)
         self._places = places_of(self.columns, self.COLUMNS)
         self._wanted = np.flatnonzero(self._places < len(self.columns)).astype(np.uint32)
@@ -93,7 +104,9 @@ class Behaviour(Extractor):
 
     @property
     def evicted(self) -> int:
-        return sum(slots.evicted for slots in (self.roster.slots, self._state.connection_slots, self._state.contact_slots))
+        return sum(
+            slots.evicted for slots in (self.roster.slots, self._state.connection_slots, self._state.contact_slots)
+        )
 
     def add(self, packets: np.ndarray) -> Iterator[Rows]:
         events, values = self.values(packets)
@@ -172,7 +185,11 @@ def _observe_arp(state: _State, packet: Any, event: Any) -> None:
     if changes_binding(state.roster, packet, event.slot):
         _raise(state, event, ARP_CHANGES, 1.0)
     # A router asks on behalf of whoever is scanning through it.
-    if packet.arp_operation == REQUEST and packet.dst_low != packet.src_low and not state.roster.devices[event.slot].router:
+    if (
+        packet.arp_operation == REQUEST
+        and packet.dst_low != packet.src_low
+        and not state.roster.devices[event.slot].router
+    ):
         _count_distinct(state, packet, event, PEERS, (packet.dst_high, packet.dst_low, _PEER))
 
 
@@ -191,10 +208,8 @@ def _observe_ip(state: _State, packet: Any, event: Any, sender: int, receiver: i
     slot, fresh = claim(state.connection_slots, key, packet.clock)
     connection = state.connections[slot]
     idle = packet.clock - connection.last > _QUIET
-    if packet.protocol == TCP:
-        again = packet.flags & (SYN | ACK) == SYN and (connection.answered or idle)
-    else:
-        again = idle
+    asks = packet.flags & (SYN | ACK) == SYN
+    again = asks and (connection.answered or idle) if packet.protocol == TCP else idle
     connection.last = packet.clock
     if fresh or again or state.roster.devices[connection.slot].low != connection.owner:
         _open(state, packet, event, connection, side, sender, receiver)
@@ -220,7 +235,12 @@ def _open(state: _State, packet: Any, event: Any, connection: Any, side: int, se
     opener = receiver if answers else sender
     owner = opener or receiver
     connection.opened, connection.owner, connection.slot = packet.clock, state.roster.devices[owner].low, owner
-    connection.side, connection.local, connection.answered, connection.reset = side ^ answers, opener != 0, answers, False
+    connection.side, connection.local, connection.answered, connection.reset = (
+        side ^ answers,
+        opener != 0,
+        answers,
+        False,
+    )
     _attribute(state, packet, event, owner, opener != 0 and not answers)
     if answers:
         return
@@ -234,7 +254,9 @@ def _open(state: _State, packet: Any, event: Any, connection: Any, side: int, se
     _count_distinct(state, packet, event, PORTS, (0, service, _PORT))
     if packet.protocol == TCP and np.int64(packet.dst_port) in LOGIN_PORTS:
         _raise(state, event, LOGINS, 1.0)
-    slot, fresh = claim(state.contact_slots, (event.low, packet.dst_high, packet.dst_low, service, _SERVICE), packet.clock)
+    slot, fresh = claim(
+        state.contact_slots, (event.low, packet.dst_high, packet.dst_low, service, _SERVICE), packet.clock
+    )
     contact = state.contacts[slot]
     gap = 0 if fresh else packet.clock - contact.last
     if fresh or gap > 2 * SECOND:  # Connections closer than that are one burst.

@@ -31,7 +31,9 @@ _TINY = 1e-100
 
 class Damped(Extractor):
     NAME, VERSION = "damped", 1
-    COLUMNS = tuple(f"{group}_L{rate}_{name}" for group, names in _GROUPS.items() for rate in _LAMBDAS for name in names)
+    COLUMNS = tuple(
+        f"{group}_L{rate}_{name}" for group, names in _GROUPS.items() for rate in _LAMBDAS for name in names
+    )
 
     def __init__(self, columns: Sequence[str] | None = None, capacity: int = 1 << 16) -> None:
         super().__init__(columns)
@@ -92,7 +94,9 @@ def _add(moments: np.ndarray, value: float) -> None:
 
 
 @kernel
-def _one_way(stream: Any, clock: int, value: float, needed: np.ndarray, places: np.ndarray, out: np.ndarray, row: int) -> None:
+def _one_way(
+    stream: Any, clock: int, value: float, needed: np.ndarray, places: np.ndarray, out: np.ndarray, row: int
+) -> None:
     fades, stream.clock = _fades(clock - stream.clock), clock
     for rate in range(5):
         if needed[rate]:
@@ -105,7 +109,13 @@ def _one_way(stream: Any, clock: int, value: float, needed: np.ndarray, places: 
 
 @kernel
 def _senders(
-    packets: np.ndarray, group: int, slots: Slots, streams: np.ndarray, needed: np.ndarray, places: np.ndarray, out: np.ndarray
+    packets: np.ndarray,
+    group: int,
+    slots: Slots,
+    streams: np.ndarray,
+    needed: np.ndarray,
+    places: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     for row, packet in enumerate(packets):
         high, low = _ends(packet, False)[0]
@@ -133,7 +143,7 @@ def _pairs(
         src_port, dst_port, kind = 0, 0, 0
         if group == _HPHP:
             # As in the original, TCP and UDP share their port numbers.
-            has_ports = packet.transport == TCP or packet.transport == UDP  # noqa: SIM109
+            has_ports = packet.transport == TCP or packet.transport == UDP
             src_port, dst_port = (packet.src_port, packet.dst_port) if has_ports else (0, 0)
             kind = 1 if has_ports else 2 if packet.network == ARP else 3 if packet.transport == ICMP else 0
         key, side = ordered_key((src[0], src[1], np.int64(src_port)), (dst[0], dst[1], np.int64(dst_port)), kind)
@@ -150,7 +160,9 @@ def _pairs(
 
 
 @kernel
-def _two_way(pair: Any, side: int, packet: Any, needed: np.ndarray, places: np.ndarray, out: np.ndarray, row: int) -> None:
+def _two_way(
+    pair: Any, side: int, packet: Any, needed: np.ndarray, places: np.ndarray, out: np.ndarray, row: int
+) -> None:
     fades, pair.clock = _fades(packet.clock - pair.clock), packet.clock
     for rate in range(5):
         if not needed[rate]:

@@ -23,7 +23,9 @@ _AWAKE = 3600 * SECOND
 
 BY_MAC = -1
 """The high half of the identity of a device that is known by its MAC."""
-DEVICE = np.dtype([("high", "i8"), ("low", "i8"), ("address", "i8"), ("leased", "i8"), ("router", "?"), ("new", "?")], align=True)
+DEVICE = np.dtype(
+    [("high", "i8"), ("low", "i8"), ("address", "i8"), ("leased", "i8"), ("router", "?"), ("new", "?")], align=True
+)
 
 
 class Roster(NamedTuple):
@@ -50,7 +52,14 @@ def enrol(roster: Roster, high: int, low: int, clock: int) -> int:
     slot, fresh = claim(roster.slots, (high, low, 0, 0, 0), clock)
     if fresh:
         device = roster.devices[slot]
-        device.high, device.low, device.address, device.leased, device.router, device.new = high, low, 0, -_AWAKE, False, True
+        device.high, device.low, device.address, device.leased, device.router, device.new = (
+            high,
+            low,
+            0,
+            -_AWAKE,
+            False,
+            True,
+        )
     return slot
 
 
@@ -79,10 +88,14 @@ def sender_of(roster: Roster, packet: Any) -> int:
         device.leased = packet.clock
     # A device that has no address here, and passes on packets that have travelled, is a router.
     travelled = not from_home and np.int64(packet.ttl) not in _FIRST_TTLS
-    if (travelled and not device.address) or (packet.transport == ICMPV6 and packet.icmp_type == _ROUTER_ADVERTISEMENT and not device.address):
+    if (travelled and not device.address) or (
+        packet.transport == ICMPV6 and packet.icmp_type == _ROUTER_ADVERTISEMENT and not device.address
+    ):
         device.router = True
     if device.router:
-        return slot if packet.src_low == device.address or (from_home and packet.network == IPV6 and not travelled) else 0
+        return (
+            slot if packet.src_low == device.address or (from_home and packet.network == IPV6 and not travelled) else 0
+        )
     if from_home and packet.network == IPV4 and not device.address and packet.src_low != IPV4_MAPPED:
         device.address = packet.src_low
     # A forged source is still this device's packet, unless it is plainly on its way in.
@@ -95,13 +108,21 @@ def receiver_of(roster: Roster, packet: Any, sender: int) -> int:
     """The slot of the known device that the packet is meant for, or 0."""
     to_home = within(roster.home, packet.dst_high, packet.dst_low)
     if packet.dst_mac == NO_MAC:
-        return enrol(roster, packet.dst_high, packet.dst_low, packet.clock) if to_home and not sender else look_up(roster.slots, (packet.dst_high, packet.dst_low, 0, 0, 0))
+        return (
+            enrol(roster, packet.dst_high, packet.dst_low, packet.clock)
+            if to_home and not sender
+            else look_up(roster.slots, (packet.dst_high, packet.dst_low, 0, 0, 0))
+        )
     if packet.dst_mac & _GROUP_BIT or packet.network == OTHER:
         return 0
     slot = look_up(roster.slots, (BY_MAC, packet.dst_mac, 0, 0, 0))
     # Whoever is handed a device's packets for the internet is its gateway.
     outbound = sender and packet.network == IPV4 and not to_home and packet.src_low == roster.devices[sender].address
-    if outbound and not (slot and roster.devices[slot].address == packet.dst_low) and not within(roster.groups, 0, packet.dst_low):
+    if (
+        outbound
+        and not (slot and roster.devices[slot].address == packet.dst_low)
+        and not within(roster.groups, 0, packet.dst_low)
+    ):
         if not roster.devices[sender].router:
             roster.devices[slot or enrol(roster, BY_MAC, packet.dst_mac, packet.clock)].router = True
         return 0

@@ -60,7 +60,11 @@ class Extractor:
     def context(self, rows: Rows) -> dict[str, Any]:
         """Columns that say which traffic a row is about. They are not features."""
         packets = rows.packets
-        return {"time": packets["time"] // 1000 / 1e6, "src_ip": address(packets, "src"), "dst_ip": address(packets, "dst")}
+        return {
+            "time": packets["time"] // 1000 / 1e6,
+            "src_ip": address(packets, "src"),
+            "dst_ip": address(packets, "dst"),
+        }
 
 
 def address(packets: np.ndarray, end: str) -> pl.Series:

@@ -13,8 +13,14 @@ _WAY = np.dtype(
     [
         ("sizes", _SUMMARY),
         ("gaps", _SUMMARY),
-        *((name, "i8") for name in ("last", "headers", "run_start", "run_last", "run_bytes", "bulk_bytes", "bulk_time")),
-        *((name, "u4") for name in ("run_packets", "bulks", "bulk_packets", "with_data", "repeats", "psh", "urg", "rst")),
+        *(
+            (name, "i8")
+            for name in ("last", "headers", "run_start", "run_last", "run_bytes", "bulk_bytes", "bulk_time")
+        ),
+        *(
+            (name, "u4")
+            for name in ("run_packets", "bulks", "bulk_packets", "with_data", "repeats", "psh", "urg", "rst")
+        ),
         ("window", "u2"),
         ("least_header", "u1"),
         ("finished", "?"),
@@ -118,7 +124,7 @@ def _starts_anew(flow: Any, packet: Any, is_open: bool, timeout: int) -> bool:
     if packet.protocol == UDP:
         return packet.clock - flow.last > timeout
     other_message = packet.icmp_type != flow.first.icmp_type and packet.icmp_code != flow.first.icmp_code
-    return not is_open or (other_message and (packet.protocol == ICMP or packet.protocol == ICMPV6))  # noqa: SIM109
+    return not is_open or (other_message and (packet.protocol == ICMP or packet.protocol == ICMPV6))
 
 
 @kernel
@@ -149,7 +155,9 @@ def _note(summary: Any, value: float) -> None:
     summary.least = value if first else min(summary.least, value)
     summary.most = max(summary.most, value)
     # Welford's sum of squared deviations, from the total so far.
-    summary.squares += 0.0 if first else (summary.count * value - summary.total) ** 2 / (summary.count * (summary.count + 1))
+    summary.squares += (
+        0.0 if first else (summary.count * value - summary.total) ** 2 / (summary.count * (summary.count + 1))
+    )
     summary.count += 1
     summary.total += value
 
@@ -167,12 +175,13 @@ def _add(meter: Meter, flow: Any, way: Any, other: Any, packet: Any, side: int) 
         _note(flow.idle, gap)
         flow.active_since = clock
     # The corrected rules count payload and headers for TCP and UDP only.
-    counted = packet.transport == TCP or packet.transport == UDP  # noqa: SIM109
+    counted = packet.transport == TCP or packet.transport == UDP
     size, header = (packet.payload, packet.header) if counted else (0, 0)
     if way.sizes.count:
         _note(way.gaps, clock - way.last)
-    way.least_header = min(way.least_header, header) if way.sizes.count else header
-    if not way.sizes.count or (not way.window and side != flow.forward_side):
+    # As in the fork, these two stay 0 for a side that did not send the flow's first packet, but for the backward window.
+    way.least_header = header if is_first else min(way.least_header, header)
+    if is_first or (not way.window and side != flow.forward_side):
         way.window = packet.window
     _note(way.sizes, size)
     way.headers += header
@@ -215,7 +224,7 @@ def _add_to_bulk(way: Any, other: Any, clock: int, size: int) -> None:
 def _is_repeat(segments: np.ndarray, sender: int, packet: Any) -> bool:
     digest = np.uint64(sender)
     numbers = np.uint64(packet.seq) << np.uint64(32) | np.uint64(packet.ack)
-    rest = np.uint64(np.int64(packet.payload) << 24 | np.int64(packet.window) << 8 | packet.flags)
+    rest = np.uint64(np.int64(packet.payload) << 16 | packet.window)
     for word in (np.uint64(0), numbers, rest):
         digest = (digest ^ word ^ (digest >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
     place = digest >> np.uint64(48)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
-from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -175,7 +174,11 @@ class Flows(Extractor):
     def context(self, rows: Rows) -> dict[str, Any]:
         packets = rows.packets
         ends = {"Src IP": address(packets, "src"), "Src Port": packets["src_port"], "Dst IP": address(packets, "dst")}
-        parts = [ends["Src IP"], ends["Dst IP"], *(pl.Series(packets[name]) for name in ("src_port", "dst_port", "protocol"))]
+        parts = [
+            ends["Src IP"],
+            ends["Dst IP"],
+            *(pl.Series(packets[name]) for name in ("src_port", "dst_port", "protocol")),
+        ]
         started = pl.Series(packets["time"] // 1000).cast(pl.Datetime("us")).dt.to_string("%Y-%m-%d %H:%M:%S%.6f")
         return {"Flow ID": pl.select(pl.concat_str(parts, separator="-")).to_series(), **ends, "Timestamp": started}
 
@@ -184,7 +187,7 @@ class Flows(Extractor):
 
         def of(path: str) -> np.ndarray:
             if path not in fields:
-                field = reduce(getitem, path.split("."), done)
+                field = reduce(lambda part, name: part[name], path.split("."), done)
                 fields[path] = field.astype(float if field.dtype.kind == "f" else np.int64)
             return fields[path]
 

@@ -36,7 +36,10 @@ class Rule:
         if isinstance(self.address, int):
             return (packets["src_mac"] == self.address) | (packets["dst_mac"] == self.address)
         high, low, high_mask, low_mask = self.address
-        ends = [(packets[f"{end}_high"] & high_mask == high) & (packets[f"{end}_low"] & low_mask == low) for end in ("src", "dst")]
+        ends = [
+            (packets[f"{end}_high"] & high_mask == high) & (packets[f"{end}_low"] & low_mask == low)
+            for end in ("src", "dst")
+        ]
         return (ends[0] | ends[1]) & (packets["network"] != OTHER)
 
 

@@ -45,7 +45,10 @@ class Packets(Extractor):
 
     def add(self, packets: np.ndarray) -> Iterator[Rows]:
         fields = {name: _FIELDS[name] for name in self.columns}
-        yield Rows(packets, {name: where(has(packets), packets[field].astype(np.int64)) for name, (field, has) in fields.items()})
+        yield Rows(
+            packets,
+            {name: where(has(packets), packets[field].astype(np.int64)) for name, (field, has) in fields.items()},
+        )
 
     def context(self, rows: Rows) -> dict[str, Any]:
         return super().context(rows) | {name: mac_column(rows.packets[name]) for name in ("src_mac", "dst_mac")}

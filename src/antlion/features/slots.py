@@ -9,6 +9,7 @@ import secrets
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import int64, uint32, uint64
 
 from antlion.compiled import kernel
 from antlion.packets.fields import SECOND
@@ -16,7 +17,15 @@ from antlion.packets.fields import SECOND
 Key = tuple[int, int, int, int, int]
 
 _ENTRY = np.dtype(
-    [("key", "i8", 5), ("seen", "i8"), ("born", "i8"), ("next", "u4"), ("hits", "u1"), ("used", "?"), ("established", "?")],
+    [
+        ("key", "i8", 5),
+        ("seen", "i8"),
+        ("born", "i8"),
+        ("next", "u4"),
+        ("hits", "u1"),
+        ("used", "?"),
+        ("established", "?"),
+    ],
     align=True,
 )
 _COUNTS = np.dtype([("filled", "i8"), ("hand", "i8"), ("established", "i8"), ("evicted", "i8")])
@@ -70,7 +79,7 @@ def claim(slots: Slots, key: Key, clock: int) -> tuple[int, bool]:
         return slot, False
     if counts.filled + 1 < len(slots.entries):
         counts.filled += 1
-        slot = np.uint32(counts.filled)
+        slot = uint32(counts.filled)
     else:
         slot = _evict(slots, clock)
     entry = slots.entries[slot]
@@ -84,7 +93,10 @@ def claim(slots: Slots, key: Key, clock: int) -> tuple[int, bool]:
 @kernel
 def pair_key(packet: Any, src_port: int, dst_port: int, kind: int) -> tuple[Key, int]:
     """One key for both directions between two endpoints, and which of them, 0 or 1, sent the packet."""
-    src, dst = (packet.src_high, packet.src_low, np.int64(src_port)), (packet.dst_high, packet.dst_low, np.int64(dst_port))
+    src, dst = (
+        (packet.src_high, packet.src_low, int64(src_port)),
+        (packet.dst_high, packet.dst_low, int64(dst_port)),
+    )
     return ordered_key(src, dst, kind)
 
 
@@ -92,7 +104,7 @@ def pair_key(packet: Any, src_port: int, dst_port: int, kind: int) -> tuple[Key,
 def ordered_key(src: tuple[int, int, int], dst: tuple[int, int, int], kind: int) -> tuple[Key, int]:
     side = src > dst
     first, second = (dst, src) if side else (src, dst)
-    return (first[0], first[1], second[0], second[1], np.int64(kind) << 32 | first[2] << 16 | second[2]), int(side)
+    return (first[0], first[1], second[0], second[1], int64(kind) << 32 | first[2] << 16 | second[2]), int(side)
 
 
 @kernel
@@ -109,12 +121,12 @@ def _search(slots: Slots, bucket: int, key: Key) -> int:
 @kernel
 def _bucket(slots: Slots, key: Any) -> Any:
     """NH, the universal hash of UMAC, and then a multiply and shift."""
-    total, half, low = np.uint64(0), np.uint64(32), np.uint64(0xFFFFFFFF)
+    total, half, low = uint64(0), uint64(32), uint64(0xFFFFFFFF)
     for word in range(5):
-        value, secret = np.uint64(key[word]), slots.secret[word]
+        value, secret = uint64(key[word]), slots.secret[word]
         total += ((value + secret) & low) * (((value >> half) + (secret >> half)) & low)
-    mixed = (total ^ (total >> half)) * (slots.secret[5] | np.uint64(1))
-    return ((mixed >> half) * np.uint64(len(slots.heads))) >> half
+    mixed = (total ^ (total >> half)) * (slots.secret[5] | uint64(1))
+    return ((mixed >> half) * uint64(len(slots.heads))) >> half
 
 
 @kernel
@@ -130,7 +142,7 @@ def _evict(slots: Slots, clock: int) -> int:
         if not entry.established and not entry.used:
             break
         entry.used = False
-    slot, bucket = np.uint32(counts.hand), _bucket(slots, entry.key)
+    slot, bucket = uint32(counts.hand), _bucket(slots, entry.key)
     if slots.heads[bucket] == slot:
         slots.heads[bucket] = entry.next
     else:

@@ -43,6 +43,11 @@ class BilevelModel:
     statistics: RowStatistics | None = None
     network: SwarmNetworkClassifier | None = None
 
+    def __post_init__(self) -> None:
+        # A model file is tried on one row, which may never reach level 2.
+        if self.statistics and self.network:
+            self.network.predict(self.statistics.joined(np.zeros((1, self.tree.n_features), np.float32)))
+
     def decide(self, rows: np.ndarray) -> Decisions:
         shares = self.tree(rows)
         flagged = shares[:, 0] > 0.5

@@ -1,9 +1,10 @@
 """A trained model with all that it needs to read a table."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import filterfalse
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,10 @@ import polars as pl
 from antlion.errors import InputError, listed
 from antlion.methods import model_file
 from antlion.methods.method import Decisions, Model
+from antlion.tables.layouts import EXTRACTED, EXTRACTOR
 from antlion.tables.preprocess import Preprocessor
 from antlion.tables.reader import Reader, Wanted
+from antlion.tables.source import Block
 
 _BLOCK_CELLS = 1 << 22
 
@@ -32,11 +35,20 @@ class TrainingTable:
     audited: list[str]
     """The features that passed the audit. Rows are equal when these agree."""
     categorical: list[str]
+    extractor: str | None
 
-    def wanted(self, names: list[str], verbatim: list[str] | None = None) -> Wanted:
+    def blocks(self, reader: Reader, names: list[str], verbatim: Sequence[str] = ()) -> Iterator[Block]:
+        """Read columns as they were read for training."""
         is_category = set(self.categorical).__contains__
-        numbers = [name for name in names if not is_category(name)]
-        return Wanted(numbers, list(filter(is_category, names)), verbatim=verbatim or [])
+        stamps = [EXTRACTOR] if self.extractor and reader.layout is EXTRACTED else []
+        numbers, categories = list(filterfalse(is_category, names)), list(filter(is_category, names))
+        for block in reader.blocks(Wanted(numbers, categories, verbatim=[*verbatim, *stamps])):
+            if stamps and (others := set(block.frame[EXTRACTOR].drop_nulls().unique()) - {self.extractor}):
+                raise InputError(
+                    f"{block.origin.source} was extracted as {listed(others)}, but the model was trained on "
+                    f"{self.extractor!r}. Extract it in the same way, or train again."
+                )
+            yield block
 
 
 @dataclass(frozen=True)
@@ -90,7 +102,7 @@ class Detector:
 
     def _decisions(self, data: Any) -> Iterator[Decisions]:
         reader = Reader(self._with_names(data) if isinstance(data, np.ndarray) else data)
-        for block in reader.blocks(self.table.wanted(self.features)):
+        for block in self.table.blocks(reader, self.features):
             yield from self.decide(block.frame)
 
     @cached_property

@@ -104,7 +104,7 @@ def evaluate(
     hashes, labels, origins = [], [], []
 
     def frames() -> Iterable[pl.DataFrame]:
-        for block in reader.blocks(trained.wanted(compared, column.columns)):
+        for block in trained.blocks(reader, compared, column.columns):
             hashes.append(row_hashes(block.frame[compared]))
             labels.append(block.frame[column.columns])
             origins.append(block.origin)

@@ -31,8 +31,8 @@ def fit(task: Task) -> Fitted:
     columns = np.flatnonzero(selection.mask)
     rows, labels = task.labelled(task.sample(task.rows, _MODEL_ROWS, "to fit the model"), columns)
     # Fully balanced costs would let a class of ten rows claim a wide region.
-    sizes = np.unique(labels, return_counts=True)[1]
-    costs = dict(enumerate(np.sqrt(sizes.max() / sizes).tolist()))
+    classes, sizes = np.unique(labels, return_counts=True)
+    costs = dict(zip(classes.tolist(), np.sqrt(sizes.max() / sizes).tolist(), strict=True))
     members = [
         ("tree", DistanceTreeClassifier(min_gain=min(_SPLIT_BITS / len(rows), 0.002))),
         ("anfis", ANFISClassifier()),

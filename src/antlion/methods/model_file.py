@@ -112,7 +112,10 @@ def _read(archive: zipfile.ZipFile, path: Path) -> Any:
         kind, state = value["$"]
         if kind == "array":
             with archive.open(state) as member:
-                return np.lib.format.read_array(member, allow_pickle=False)
+                array = np.lib.format.read_array(member, allow_pickle=False)
+            if array.dtype.kind == "f" and not np.isfinite(array).all():
+                raise ValueError(f"{state} is not finite")
+            return array
         module, _, name = _KINDS[kind].rpartition(".")
         maker = getattr(import_module(f"antlion.{module}"), name)
         return maker.restore(state) if hasattr(maker, "restore") else maker(**state)

@@ -73,7 +73,8 @@ def train(
     equal_to = np.arange(len(dataset.equal_to)) if paper else dataset.equal_to
     splitter = Splitter(dataset, split or (paper.split if paper else None), equal_to, rng)
     is_test = splitter.test_rows(*shares)
-    rows = _rows_to_learn(np.flatnonzero(~is_test), equal_to, dataset.labels.codes)
+    training = np.flatnonzero(~is_test & ~splitter.left_out)
+    rows = _rows_to_learn(training, equal_to, dataset.labels.codes)
     _require_both_sides(dataset, dataset.labels.codes[rows], " outside the test rows")
     task = Task(dataset, rows, splitter, paper.scaling if paper else "log", options, rng)
     fitted = chosen.fit(task)
@@ -90,11 +91,12 @@ def train(
         "method": method,
         "as_published": options.as_published,
         "seed": seed,
+        "extractor": dataset.extractor,
         "features": detector.features,
         "dropped": findings.pop("dropped"),
         "metrics": metrics,
         "split": splitter.how,
-        "training_rows": int((~is_test).sum()),
+        "training_rows": len(training),
         "samples": task.samples,
         "audit": findings,
         "details": fitted.details,
@@ -134,12 +136,12 @@ def _require_both_sides(dataset: Dataset, codes: np.ndarray, where: str) -> None
 
 
 def _rows_to_learn(rows: np.ndarray, equal_to: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """One of each set of equal rows, under each label that a fair part of the set has."""
+    """One of each set of equal rows, under the label that most of the set has, or each of those that tie."""
     first, copies = distinct_rows(equal_to[rows], codes[rows])
     sets = equal_to[rows[first]]
     commonest = np.zeros(len(equal_to), copies.dtype)
     np.maximum.at(commonest, sets, copies)
-    fair = copies * 10 >= commonest[sets]
+    fair = copies == commonest[sets]
     # A class that exists only as such a minority still has to be learned from something.
     fair |= ~np.isin(codes[rows[first]], codes[rows[first[fair]]])
     return rows[first[fair]]
@@ -153,8 +155,8 @@ def _normal_and_attack(dataset: Dataset) -> list[str]:
 def _outline(dataset: Dataset) -> TrainingTable:
     features = dataset.features
     categorical = [name for name, dtype in features.schema.items() if dtype == pl.String]
-    classes = dataset.labels.classes
-    return TrainingTable(str(dataset.label), classes, dataset.normal, dataset.columns, features.columns, categorical)
+    names = dataset.labels.classes, dataset.normal, dataset.columns, features.columns, categorical
+    return TrainingTable(str(dataset.label), *names, dataset.extractor)
 
 
 def _held_out_metrics(

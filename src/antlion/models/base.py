@@ -102,7 +102,7 @@ def softmax(scores: np.ndarray, axis: int) -> np.ndarray:
     return scores
 
 
-def query_rows(estimator: BaseEstimator, X: ArrayLike, dtype: Any = FLOATS, finite: bool = True) -> np.ndarray:
+def query_rows(estimator: BaseEstimator, X: ArrayLike, dtype: Any = FLOATS) -> np.ndarray:
     # scikit-learn's checks take longer than a small prediction, and rows like these would pass them unchanged.
     if (
         type(X) is np.ndarray
@@ -114,4 +114,4 @@ def query_rows(estimator: BaseEstimator, X: ArrayLike, dtype: Any = FLOATS, fini
     ):
         return X
     check_is_fitted(estimator)
-    return validate_data(estimator, X, dtype=dtype, reset=False, ensure_all_finite=finite)
+    return validate_data(estimator, X, dtype=dtype, reset=False)

@@ -8,7 +8,7 @@ from sklearn.base import clone
 
 from antlion.errors import InputError, require_count
 from antlion.models.anfis import ANFISClassifier
-from antlion.models.base import Classifier, query_rows, seeded, with_seed
+from antlion.models.base import Classifier, query_rows, repeatable, seeded, with_seed
 from antlion.models.distance_tree import DistanceTreeClassifier
 from antlion.models.svm import MahalanobisSVC
 from antlion.progress import advance
@@ -23,7 +23,8 @@ class BoostedVoteClassifier(Classifier):
 
     A member's out-of-fold error e gives it the weight log((1 - e) / e) + log(classes - 1), and the rows that
     it got wrong count exp(learning_rate x that weight) times more for the next. Members split their votes
-    by their probabilities. Among three or more, none gets over 45%, so the others can always outvote it.
+    by their probabilities. Among three or more, none gets over 45%: a sure member can sway two that
+    are unsure, but never two that are sure.
 
     After `fit`, `weights_` and `scores_` hold each member's share of the vote and its out-of-fold accuracy.
     """
@@ -44,6 +45,7 @@ class BoostedVoteClassifier(Classifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
+    @repeatable
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         require_count("folds", self.folds, least=2)
         rows, codes, given = self._weighted_rows(X, y, sample_weight)
@@ -53,10 +55,14 @@ class BoostedVoteClassifier(Classifier):
         fold = assign_folds(group_equal_rows(rows), codes, self.folds, rng)
         default = [("tree", DistanceTreeClassifier()), ("anfis", ANFISClassifier()), ("svm", MahalanobisSVC())]
         members = dict(self.members or default)
+        if len(members) < len(self.members or default):
+            raise InputError("Each member needs a name of its own.")
         self.names_, self.members_, scores, says, weights = list(members), [], [], [], given
         for number, (name, member) in enumerate(members.items()):
             advance(f"Fitting {name}", number / len(members))
-            fitted, wrong = self._fit_member(with_seed(member, int(rng.integers(2**31))), rows, codes, weights, fold)
+            fitted, wrong = self._fit_member(
+                with_seed(member, int(rng.integers(2**31))), rows, self.classes_[codes], weights, fold
+            )
             # Judged on the rows as given: on the reweighted ones, the first member would outvote all that follow.
             error = (given @ wrong + 0.5) / (given.sum() + 1)
             say = max(np.log((1 - error) / error * (len(self.classes_) - 1)), 1e-3)
@@ -76,25 +82,25 @@ class BoostedVoteClassifier(Classifier):
         rows = query_rows(self, X)
         ballots = np.zeros((len(self.members_), len(rows), len(self.classes_)))
         for ballot, member in zip(ballots, self.members_, strict=True):
-            ballot[:, member.classes_] = member.predict_proba(rows)
+            ballot[:, self.classes_.searchsorted(member.classes_)] = member.predict_proba(rows)
         return ballots
 
     def vote(self, ballots: np.ndarray) -> np.ndarray:
         return np.average(ballots, axis=0, weights=self.weights_)
 
     def _fit_member(
-        self, member: Any, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, fold: np.ndarray
+        self, member: Any, rows: np.ndarray, labels: np.ndarray, weights: np.ndarray, fold: np.ndarray
     ) -> tuple[Any, np.ndarray]:
         """The member fitted on every row, and the rows that it gets wrong when it has not seen them."""
         wrong = np.ones(len(rows), bool)
 
         def fit_without(number: int) -> Any:
             held = fold == number
-            if len(np.unique(codes[~held])) < 2:
+            if len(np.unique(labels[~held])) < 2:
                 return None
-            fitted = clone(member).fit(rows[~held], codes[~held], sample_weight=weights[~held])
+            fitted = clone(member).fit(rows[~held], labels[~held], sample_weight=weights[~held])
             if held.any():
-                wrong[held] = fitted.predict(rows[held]) != codes[held]
+                wrong[held] = fitted.predict(rows[held]) != labels[held]
             return fitted
 
         with threads(self.n_jobs) as mapper:

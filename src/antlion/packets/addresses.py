@@ -16,7 +16,9 @@ from antlion.packets.fields import IPV4_MAPPED
 
 def ip_text(high: int, low: int) -> str:
     octets = struct.pack(">qq", high, low)
-    return socket.inet_ntoa(octets[12:]) if (high, low >> 32) == (0, 0xFFFF) else socket.inet_ntop(socket.AF_INET6, octets)
+    return (
+        socket.inet_ntoa(octets[12:]) if (high, low >> 32) == (0, 0xFFFF) else socket.inet_ntop(socket.AF_INET6, octets)
+    )
 
 
 def mac_text(mac: int) -> str:

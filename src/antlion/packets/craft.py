@@ -22,7 +22,9 @@ def ethernet_frames(packets: np.ndarray) -> np.ndarray:
     arp, everyone = packets["network"] == ARP, np.ones(len(packets), bool)
     tcp, udp, icmp = (~arp & (packets["protocol"] == protocol) for protocol in (TCP, UDP, ICMP))
     above_ip = packets["header"] + packets["payload"]
-    target_mac = np.where((packets["arp_operation"] == REQUEST) | (packets["dst_mac"] == BROADCAST), 0, packets["dst_mac"])
+    target_mac = np.where(
+        (packets["arp_operation"] == REQUEST) | (packets["dst_mac"] == BROADCAST), 0, packets["dst_mac"]
+    )
     layout: list[tuple[np.ndarray, int, int, np.ndarray | int]] = [
         (everyone, 0, 6, packets["dst_mac"]),
         (everyone, 6, 6, packets["src_mac"]),
@@ -61,7 +63,9 @@ def pcap_records(packets: np.ndarray) -> bytes:
     """What follows `PCAP_HEADER`. Frames are cut to 64 bytes, and keep their length on the wire."""
     captured = np.minimum(packets["length"], SNAP_LENGTH)
     headers = record_headers(packets["time"], captured, packets["length"])
-    return np.hstack([headers, ethernet_frames(packets)])[np.arange(16 + SNAP_LENGTH) < 16 + captured[:, None]].tobytes()
+    return np.hstack([headers, ethernet_frames(packets)])[
+        np.arange(16 + SNAP_LENGTH) < 16 + captured[:, None]
+    ].tobytes()
 
 
 def record_headers(times: np.ndarray, captured: np.ndarray, lengths: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numba import int64
 
 from antlion.compiled import kernel
 from antlion.packets.fields import ARP, ICMP, ICMPV6, IPV4, IPV4_MAPPED, IPV6, NO_MAC, SCTP, SECOND, TCP, UDP
@@ -70,24 +71,24 @@ def _ipv4(data: np.ndarray, at: int, packet: Any) -> None:
     packet.src_low, packet.dst_low = IPV4_MAPPED | big(data, at + 12, 4), IPV4_MAPPED | big(data, at + 16, 4)
     packet.fragment = fragment & 0x3FFF != 0
     # A network card that cuts segments itself leaves the length at 0.
-    end = min(at + total, packet.length) if total else np.int64(packet.length)
-    _transport(data, at + 4 * np.int64(data[at] & 15), end, fragment & 0x1FFF == 0, packet)
+    end = min(at + total, packet.length) if total else int64(packet.length)
+    _transport(data, at + 4 * int64(data[at] & 15), end, fragment & 0x1FFF == 0, packet)
 
 
 @kernel
 def _ipv6(data: np.ndarray, at: int, packet: Any) -> None:
     if at + 40 > len(data) or data[at] >> 4 != 6:
         return
-    size, following, first = big(data, at + 4, 2), np.int64(data[at + 6]), True
+    size, following, first = big(data, at + 4, 2), int64(data[at + 6]), True
     packet.network, packet.ttl = IPV6, data[at + 7]
     packet.src_high, packet.src_low = big(data, at + 8, 8), big(data, at + 16, 8)
     packet.dst_high, packet.dst_low = big(data, at + 24, 8), big(data, at + 32, 8)
     at += 40
-    end = min(at + size, packet.length) if size else np.int64(packet.length)
+    end = min(at + size, packet.length) if size else int64(packet.length)
     while first and following in (_HOP_BY_HOP, _ROUTING, _FRAGMENT, _AUTHENTICATION, _DESTINATION):
         if at + 8 > min(len(data), end):
             break
-        kind, following, units = following, np.int64(data[at]), np.int64(data[at + 1])
+        kind, following, units = following, int64(data[at]), int64(data[at + 1])
         if kind == _FRAGMENT:
             packet.fragment, first = True, big(data, at + 2, 2) >> 3 == 0
         at += 8 if kind == _FRAGMENT else 4 * (units + 2) if kind == _AUTHENTICATION else 8 * (units + 1)
@@ -110,4 +111,4 @@ def _transport(data: np.ndarray, at: int, end: int, has_header: bool, packet: An
         packet.transport = protocol
         if protocol != ICMP and protocol != ICMPV6:
             packet.src_port, packet.dst_port = big(data, at, 2), big(data, at + 2, 2)
-    packet.payload = max(end - at - np.int64(packet.header), 0)
+    packet.payload = max(end - at - int64(packet.header), 0)

@@ -48,7 +48,7 @@ class FrameSource:
         """Bytes, and the frames in them. Both are overwritten by the next. It never waits with frames in hand."""
         with ExitStack() as stack:
             raw: Any = sys.stdin.buffer if self.path == STANDARD_INPUT else stack.enter_context(self.path.open("rb"))
-            stream = stack.enter_context(gzip.GzipFile(fileobj=raw)) if raw.peek(1)[:1] == b"\x1f" else raw
+            stream: Any = stack.enter_context(gzip.GzipFile(fileobj=raw)) if raw.peek(1)[:1] == b"\x1f" else raw
             try:
                 yield from self._runs(stream, raw)
             except (zlib.error, gzip.BadGzipFile) as error:

@@ -1,6 +1,7 @@
 """Numbers from bytes. Nothing here checks a bound: the caller must."""
 
 import numpy as np
+from numba import int64, uint64
 
 from antlion.compiled import kernel
 
@@ -10,7 +11,7 @@ def big(data: np.ndarray, at: int, size: int) -> int:
     """Eight bytes may come out negative."""
     value = 0
     for place in range(size):
-        value = (value << 8) | np.int64(data[np.uint64(at + place)])
+        value = (value << 8) | int64(data[uint64(at + place)])
     return value
 
 
@@ -18,7 +19,7 @@ def big(data: np.ndarray, at: int, size: int) -> int:
 def little(data: np.ndarray, at: int, size: int) -> int:
     value = 0
     for place in range(size):
-        value |= np.int64(data[np.uint64(at + place)]) << (8 * place)
+        value |= int64(data[uint64(at + place)]) << (8 * place)
     return value
 
 

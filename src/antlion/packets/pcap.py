@@ -33,7 +33,7 @@ class Pcap:
         if magic := MAGICS.get(data[at : at + 4].tobytes()):
             if at + 24 > len(data):
                 return at, 0
-            self._layout = *magic, struct.unpack_from(">I" if magic[0] else "<I", data, at + 20)[0] & 0xFFFF
+            self._layout = *magic, struct.unpack_from(">I" if magic[0] else "<I", data.data, at + 20)[0] & 0xFFFF
             return at + 24, 0
         stop, count = _records(data, at, *self._layout, frames)
         if count < 0:

@@ -40,7 +40,7 @@ class Pcapng:
             if (order := _BYTE_ORDERS.get(data[at + 8 : at + 12].tobytes())) is None:
                 raise DamagedError("a section has no byte order")
             self._order, self._count = order, 0
-        kind, size = struct.unpack_from(self._order + "II", data, at)
+        kind, size = struct.unpack_from(self._order + "II", data.data, at)
         if kind in (_SECTION, _INTERFACE) and (not 20 <= size <= LONGEST_RECORD or self._count == _MOST_INTERFACES):
             raise DamagedError("a section or an interface has an impossible length or number")
         if at + size > len(data):
@@ -85,17 +85,30 @@ def _packet_blocks(
             length, room = ordered(data, at + header - 4, 4, big_endian), size - header - 4
             if number >= len(interfaces):
                 return at, count if count else -1
-            link, snap, ticks, offset = interfaces[number, 0], interfaces[number, 1], interfaces[number, 2], interfaces[number, 3]
+            link, snap, ticks, offset = (
+                interfaces[number, 0],
+                interfaces[number, 1],
+                interfaces[number, 2],
+                interfaces[number, 3],
+            )
             captured = min(length, snap, room)
             if kind != _SIMPLE_PACKET:
                 captured = ordered(data, at + 20, 4, big_endian)
-                stamp = (ordered(data, at + 12, 4, big_endian) & 0x7FFFFFFF) << 32 | ordered(data, at + 16, 4, big_endian)
+                stamp = (ordered(data, at + 12, 4, big_endian) & 0x7FFFFFFF) << 32 | ordered(
+                    data, at + 16, 4, big_endian
+                )
                 seconds = min(max(min(stamp // ticks, 2 * _LAST_SECOND) + offset, 0), _LAST_SECOND)
                 time = seconds * 1_000_000_000 + int(stamp % ticks * (1e9 / ticks))
             if captured > room:
                 return at, count if count else -1
             frame = frames[count]
-            frame.time, frame.start, frame.captured, frame.length, frame.link = time, at + header, captured, length, link
+            frame.time, frame.start, frame.captured, frame.length, frame.link = (
+                time,
+                at + header,
+                captured,
+                length,
+                link,
+            )
             count += 1
         at += size
     return at, count

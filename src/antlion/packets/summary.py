@@ -18,7 +18,9 @@ def summarise(paths: Paths) -> dict[str, Any]:
     start, end, size = np.inf, -np.inf, 0
     for packets in capture:
         is_ip = packets["network"] >= IPV4
-        protocols += np.bincount(np.where(is_ip, packets["protocol"], 256 + packets["network"].astype(int)), minlength=258)
+        protocols += np.bincount(
+            np.where(is_ip, packets["protocol"], 256 + packets["network"].astype(int)), minlength=258
+        )
         start, end = min(start, packets["time"].min() / 1e9), max(end, packets["time"].max() / 1e9)
         size += int(packets["length"].sum())
         high, low = packets["src_high"][is_ip], packets["src_low"][is_ip]
@@ -32,7 +34,9 @@ def summarise(paths: Paths) -> dict[str, Any]:
         "bytes": size,
         "start": float(start) if capture.packets else None,
         "end": float(end) if capture.packets else None,
-        "protocols": {_PROTOCOLS.get(n, f"IP protocol {n}"): int(protocols[n]) for n in np.flatnonzero(protocols).tolist()},
+        "protocols": {
+            _PROTOCOLS.get(n, f"IP protocol {n}"): int(protocols[n]) for n in np.flatnonzero(protocols).tolist()
+        },
         "top_senders": {ip_text(*address): count for address, count in senders.most_common(10)},
         "skipped": dict(capture.skipped),
     }

@@ -20,6 +20,8 @@ class Range:
     def __post_init__(self) -> None:
         if not (0 if self.log else -math.inf) < self.low < self.high < math.inf:
             raise InputError(f"{self} needs finite ends with low below high, and above 0 on a logarithmic scale.")
+        if self.integer and math.ceil(self.low) > self.high:
+            raise InputError(f"{self} holds no whole number.")
 
     def value(self, place: float) -> float:
         low, high = self._ends
@@ -51,7 +53,8 @@ class Choice:
         return self.items[min(int(place * len(self.items)), len(self.items) - 1)]
 
     def place(self, value: Any) -> float | None:
-        return (self.items.index(value) + 0.5) / len(self.items) if value in self.items else None
+        spelled = list(map(repr, self.items))  # Arrays cannot be compared with ==.
+        return (spelled.index(repr(value)) + 0.5) / len(spelled) if repr(value) in spelled else None
 
 
 def dimensions(space: Mapping[str, Any]) -> dict[str, Range | Choice]:

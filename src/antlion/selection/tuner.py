@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone, is_classifier
 from sklearn.metrics import check_scoring
-from sklearn.utils import Tags, get_tags
+from sklearn.utils import Tags, _safe_indexing, assert_all_finite, column_or_1d, get_tags, indexable
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import has_fit_parameter, validate_data
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
 
 from antlion.errors import InputError, UnsupportedError, listed
-from antlion.models.base import FLOATS, query_rows, seeded, with_seed
+from antlion.models.base import seeded, with_seed
 from antlion.selection.folds import Fold, make_folds
 from antlion.selection.space import dimensions
 from antlion.swarm import find_optimizer
@@ -71,13 +71,15 @@ class SwarmTuner(MetaEstimatorMixin, BaseEstimator):
         space, own = dimensions(self.space), self.estimator.get_params()
         if unknown := space.keys() - own.keys():
             raise InputError(f"The estimator has no parameter {listed(sorted(unknown))}. It has {listed(own)}.")
-        finite = not get_tags(self.estimator).input_tags.allow_nan
-        rows, labels = validate_data(self, X, y, dtype=FLOATS, ensure_all_finite=finite, ensure_min_samples=2)
+        # The estimator judges the rows: a pipeline may want names, text or missing values.
+        rows, labels = indexable(*validate_data(self, X, y, skip_check_array=True))
+        labels = column_or_1d(labels, warn=True)
+        assert_all_finite(labels, input_name="y")
         rng = seeded(self.random_state)
         estimator = with_seed(self.estimator, int(rng.integers(2**31)))
-        scorer = check_scoring(estimator, self.scoring or ("f1_macro" if is_classifier(estimator) else None))
+        self.scorer_ = check_scoring(estimator, self.scoring or ("f1_macro" if is_classifier(estimator) else None))
         trials = _Trials(
-            estimator, space, rows, labels, make_folds(self.cv, estimator, rows, labels, groups, rng), scorer
+            estimator, space, rows, labels, make_folds(self.cv, estimator, rows, labels, groups, rng), self.scorer_
         )
         search = _StartedSearch(len(space), self.population, rng)
         search.start = tuple(dimension.place(own[name]) for name, dimension in space.items())
@@ -95,24 +97,24 @@ class SwarmTuner(MetaEstimatorMixin, BaseEstimator):
         return self.best_estimator_.classes_
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        rows = self._rows(X)
-        return self.best_estimator_.predict(rows)
+        return self._best().predict(X)
 
     @available_if(lambda tuner: hasattr(getattr(tuner, "best_estimator_", tuner.estimator), "predict_proba"))
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        rows = self._rows(X)
-        return self.best_estimator_.predict_proba(rows)
+        return self._best().predict_proba(X)
 
     def score(self, X: ArrayLike, y: ArrayLike) -> float:
-        rows = self._rows(X)
-        return self.best_estimator_.score(rows, y)
+        """By `scoring`."""
+        best = self._best()
+        return self.scorer_(best, X, y)
 
-    def _rows(self, X: ArrayLike) -> np.ndarray:
-        return query_rows(self, X, finite=not get_tags(self.estimator).input_tags.allow_nan)
+    def _best(self) -> Any:
+        check_is_fitted(self, "best_estimator_", msg="Fit this %(name)s first, with refit=True.")
+        return self.best_estimator_
 
     def __sklearn_tags__(self) -> Tags:
         tags, inner = super().__sklearn_tags__(), deepcopy(get_tags(self.estimator))
-        tags.estimator_type, tags.input_tags.allow_nan = inner.estimator_type, inner.input_tags.allow_nan
+        tags.estimator_type, tags.input_tags = inner.estimator_type, inner.input_tags
         tags.classifier_tags, tags.regressor_tags = inner.classifier_tags, inner.regressor_tags
         if tags.classifier_tags:
             tags.classifier_tags.multi_label = False
@@ -136,7 +138,7 @@ class _Trials:
 
     estimator: Any
     space: dict[str, Any]
-    rows: np.ndarray
+    rows: Any
     labels: np.ndarray
     folds: list[Fold]
     scorer: Callable[..., float]
@@ -164,8 +166,8 @@ class _Trials:
             for (fit, check), rival in zip(self.folds, self._rivals, strict=True):
                 model = clone(self.estimator).set_params(**clone(settings, safe=False))
                 racing = {"rival": rival} if has_fit_parameter(model, "rival") else {}
-                models.append(model.fit(self.rows[fit], self.labels[fit], **racing))
-                scores.append(self.scorer(model, self.rows[check], self.labels[check]))
+                models.append(model.fit(_safe_indexing(self.rows, fit), self.labels[fit], **racing))
+                scores.append(self.scorer(model, _safe_indexing(self.rows, check), self.labels[check]))
         except UnsupportedError:
             raise
         except (ValueError, ArithmeticError) as error:

@@ -14,7 +14,9 @@ def h3sc(search: Search) -> Steps:
     fitness = yield Ask(hawks)
     each = np.arange(len(hawks))
     while True:
-        agents = move_agents(hawks.repeat(AGENTS_PER_HAWK, axis=0), search.best, search.progress, search.rng)
+        agents = move_agents(
+            hawks.repeat(AGENTS_PER_HAWK, axis=0), search.best, search.progress, search.rng, search.origin
+        )
         found = yield Ask(agents, fitness.repeat(AGENTS_PER_HAWK))
         best = each * AGENTS_PER_HAWK + found.reshape(-1, AGENTS_PER_HAWK).argmin(axis=1)
         hawks, fitness = yield from hunt(search, *keep_better(hawks, fitness, agents[best], found[best]))

@@ -50,6 +50,7 @@ def minimize(
             raise InputError("The function must return one number for each position.")
         return values.ravel()
 
-    search = Search(len(box), population, np.random.default_rng(seed))
+    origin = (np.clip(0, lower, upper) - lower) / np.where(upper > lower, upper - lower, 1)
+    search = Search(len(box), population, np.random.default_rng(seed), origin=origin)
     result = run(find_optimizer(optimizer), objective, search, evaluations, n_jobs)
     return replace(result, x=into_box(result.x))

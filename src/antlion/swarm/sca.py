@@ -1,17 +1,21 @@
 """Sine cosine algorithm (Mirjalili, 2016)."""
 
+from functools import partial
+
 import numpy as np
 
 from antlion.swarm.search import Search, Steps, clip, follow_the_best
 
 
 def sca(search: Search) -> Steps:
-    return follow_the_best(search, move_agents)
+    return follow_the_best(search, partial(move_agents, origin=search.origin))
 
 
-def move_agents(agents: np.ndarray, best: np.ndarray, progress: float, rng: np.random.Generator) -> np.ndarray:
+def move_agents(
+    agents: np.ndarray, best: np.ndarray, progress: float, rng: np.random.Generator, origin: np.ndarray | float = 0.0
+) -> np.ndarray:
     """x + r1 swing, with r1 falling from 2 to 0."""
-    return clip(agents + 2 * (1 - progress) * swing(agents, best, rng))
+    return clip(agents + 2 * (1 - progress) * swing(agents - origin, best - origin, rng))
 
 
 def swing(agents: np.ndarray, best: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -3,6 +3,8 @@
 The leader's equation is a reconstruction from the symbols that the paper lists.
 """
 
+from functools import partial
+
 import numpy as np
 
 from antlion.swarm.levy import levy
@@ -15,11 +17,13 @@ LEVY_INDEX = 1.25
 
 
 def sca_ssa(search: Search) -> Steps:
-    return follow_the_best(search, move_chain)
+    return follow_the_best(search, partial(move_chain, origin=search.origin))
 
 
-def move_chain(salps: np.ndarray, food: np.ndarray, progress: float, rng: np.random.Generator) -> np.ndarray:
+def move_chain(
+    salps: np.ndarray, food: np.ndarray, progress: float, rng: np.random.Generator, origin: np.ndarray | float = 0.0
+) -> np.ndarray:
     """leader = 0.9 food + c1 swing; follower = midpoint + 0.01 Levy c4"""
-    leader = INERTIA * food + reach(progress) * swing(salps[0], food, rng)
+    leader = origin + INERTIA * (food - origin) + reach(progress) * swing(salps[0] - origin, food - origin, rng)
     followers = salps[1:]
     return follow(leader, followers, 0.01 * levy(followers.shape, LEVY_INDEX, rng) * rng.random(followers.shape))

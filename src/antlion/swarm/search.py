@@ -23,6 +23,8 @@ class Search:
     """The share of the budget spent. Schedules run on it."""
     best: np.ndarray = field(default_factory=lambda: np.empty(0))
     best_fitness: float = np.inf
+    origin: np.ndarray | float = 0.0
+    """Where the problem's own zero lies, for moves whose steps grow with the distance from it."""
     features: Features | None = None
     """Only where positions stand for subsets of features."""
     max_features: int | None = None

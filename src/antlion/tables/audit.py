@@ -11,8 +11,8 @@ import polars as pl
 
 from antlion.errors import InputError, listed
 from antlion.tables.labels import Labels, find_label, find_normal, require_label
-from antlion.tables.layouts import Layout
-from antlion.tables.leaks import LeakFinder, leak_by_name
+from antlion.tables.layouts import EXTRACTED, EXTRACTOR, Layout
+from antlion.tables.leaks import LeakFinder, is_label_name, leak_by_name, unexplained
 from antlion.tables.names import find, key
 from antlion.tables.preprocess import row_hashes
 from antlion.tables.reader import Reader, Wanted
@@ -52,6 +52,8 @@ class Dataset:
     """For each row, the first row with the same features."""
     files: np.ndarray
     group: pl.Series | None
+    extractor: str | None
+    """The feature set and its version, if `antlion extract` made the table."""
 
     @property
     def is_normal(self) -> np.ndarray:
@@ -93,7 +95,10 @@ def audit(data: Any, choices: ColumnChoices, for_training: bool = True) -> Datas
         if reason and name not in keep:
             dropped.setdefault(name, reason)
     candidates = [name for name in columns if name not in dropped]
-    aside = [*(label.columns if label else []), *([group] if group else [])]
+    guessed = label and not choices.label and not reader.layout.labels
+    rivals = [name for name in dropped if guessed and is_label_name(name) and not reader.lacking([name])]
+    stamped = [name for name in dropped if reader.layout is EXTRACTED and key(name) == EXTRACTOR]
+    aside = [*(label.columns if label else []), *([group] if group else []), *rivals, *stamped]
     if both := [name for name in candidates if name in aside]:
         raise InputError(f"{listed(both)} cannot be both a feature and the label or the split. Drop --keep.")
     either = [name for name in candidates if name not in text]
@@ -101,7 +106,13 @@ def audit(data: Any, choices: ColumnChoices, for_training: bool = True) -> Datas
     table = reader.read(Wanted(categories=as_text, either=either, verbatim=list(dict.fromkeys(aside))))
 
     labels = label.read(table.frame, table.place) if label else Labels(np.zeros(table.frame.height, np.int32), [""])
-    normal = find_normal(labels.classes, choices.normal, reader.name) if label else []
+    normal = find_normal(labels.classes, choices.normal, reader.name, label.name) if label else []
+    for name in rivals:
+        other = table.frame[name].str.strip_chars().str.to_lowercase().rank("dense").fill_null(0).to_numpy()
+        if label and min(unexplained(other, labels.codes), unexplained(labels.codes, other)) > 0.5 and np.ptp(other):
+            raise InputError(
+                f"{reader.name}: {label.name!r} and {name!r} could each be the label. Name it with --label."
+            )
     files = table.file_numbers()
     features = pl.DataFrame([table.frame[name] for name in candidates])
     dropped |= _judge_values(features, set(keep), files, labels, normal)
@@ -123,7 +134,15 @@ def audit(data: Any, choices: ColumnChoices, for_training: bool = True) -> Datas
         equal_to=first_equal(hashes),
         files=files,
         group=table.frame[group] if group else None,
+        extractor=_one_extractor(table.frame[stamped[0]], reader.name) if stamped else None,
     )
+
+
+def _one_extractor(stamps: pl.Series, source: str) -> str | None:
+    found = stamps.drop_nulls().unique().sort()
+    if len(found) > 1:
+        raise InputError(f"{source} mixes the feature sets {listed(found)}. Extract all captures in the same way.")
+    return next(iter(found), None)
 
 
 def _judge_values(
@@ -134,7 +153,7 @@ def _judge_values(
         rows = np.sort(np.random.default_rng(0).choice(len(rows), _JUDGED_ROWS, replace=False))
     codes = labels.codes[rows]
     runs = files[rows].astype(np.int64) * len(labels.classes) + codes
-    leak_in = LeakFinder(runs, codes, ~np.isin(labels.classes, normal)[codes])
+    leak_in = LeakFinder(runs, codes, labels.classes, ~np.isin(labels.classes, normal)[codes])
     dropped: dict[str, str] = {}
     alike: dict[bytes, list[pl.Series]] = {}
     for column in features:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 MISSING = ["", "-", "--", "?", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", "(empty)", "\\n"]
+BOOLEANS = {"true": "1", "false": "0", "t": "1", "f": "0", "yes": "1", "no": "0"}
 
 
 def grouped(mark: str) -> str:
@@ -49,7 +50,9 @@ def as_category(values: pl.Series) -> pl.Series:
 
 def is_numeric(cells: pl.Series, numbers: pl.Series) -> bool:
     """Whether a column that has words is a numeric one with strays, and not one of categories."""
-    found = numbers.drop_nulls()
-    if 2 * len(found) <= cells.count():
-        return False
-    return found.n_unique() >= cells.filter(cells.is_not_null() & numbers.is_null()).n_unique()
+    found, words = numbers.drop_nulls(), cells.count() - numbers.count()
+    if not len(found) or (kinds := found.n_unique()) == 1:
+        return False  # One number among words is a placeholder, as in 0, 0, GET.
+    if kinds <= 20:
+        return words < len(found) and words < max(5, len(cells) / 50)
+    return kinds > cells.filter(numbers.is_null()).n_unique()

@@ -14,6 +14,7 @@ import numpy as np
 import polars as pl
 
 from antlion.errors import InputError
+from antlion.progress import note
 from antlion.tables import lines
 from antlion.tables.dialect import NUMBER, ZEEK_PADDING, decode, sniff
 from antlion.tables.names import key
@@ -34,7 +35,7 @@ class DelimitedSource:
         dialect = self._dialect
         first_row = zip(self.columns, dialect.first_row, strict=False)
         wordy = {*text, *(name for name, cell in first_row if cell and not NUMBER.fullmatch(cell))}
-        line = dialect.data_line
+        line, self._empty_rows = dialect.data_line, 0
         for data, share in lines.pieces(self.path, lines.PIECE_BYTES, dialect.data_offset, not dialect.zeek):
             if dialect.padded:
                 data = data.replace(ZEEK_PADDING, b"\t")
@@ -52,6 +53,8 @@ class DelimitedSource:
                 numbers = range(line, line + frame.height)
                 line += frame.height
             yield Block(frame, Origin(str(self.path), "line", numbers), dialect.style, share)
+        if self._empty_rows:
+            note(f"{self.path}: passed over {self._empty_rows:,} row(s) in which every cell is empty.")
 
     def _as_numbers(self, data: bytes, wanted: Sequence[str], wordy: set[str]) -> pl.DataFrame | None:
         """Parse all but the `wordy` columns as numbers, if they are."""
@@ -123,7 +126,11 @@ class DelimitedSource:
         rows, numbers = [], []
         for number, line in numbered:
             line = line.removeprefix(lines.BOM).rstrip(b"\r")
-            if not line.strip(b' \t"' + separator) or (self._dialect.zeek and line.startswith(b"#")):
+            if self._dialect.zeek and line.startswith(b"#"):
+                continue
+            # With one column, "" is how a missing value is written.
+            if not line.strip(b' \t"' + separator) and not (width == 1 and line == b'""'):
+                self._empty_rows += separator in line
                 continue
             place = f"{self.path}, line {number}"
             if b'"' in line and not self._dialect.zeek:

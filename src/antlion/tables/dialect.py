@@ -53,6 +53,8 @@ def sniff(head: bytes, path: Path) -> Dialect:
     width = _usual_width([len(row.cells) for row in rows])
     # A title above the header fills few of the columns, if any.
     top = next((i for i, row in enumerate(rows) if 2 * sum(map(bool, row.cells)) > width), 0)
+    if top + 2 < len(rows) and _is_title(*(row.cells for row in rows[top : top + 3])):
+        top += 1
     header, below = rows[top].cells, rows[top + 1 :]
     names, data_line = header, rows[top].end_line
     if _is_data(header):
@@ -105,6 +107,15 @@ def _regularity(lines: list[str], separator: str) -> tuple[float, int]:
     width = _usual_width(widths)
     share = widths.count(width) / max(len(widths), 1)
     return (share, width) if width > 1 and (share > 0.3 or widths[0] > 1) else (-1, 1)
+
+
+def _is_title(first: list[str], second: list[str], third: list[str]) -> bool:
+    """Words with commas in them, above a full row of names, above a row with numbers."""
+    names = all(second) and not any(map(NUMBER.fullmatch, second)) and len(second) == len(third)
+    prose = len(first) != len(second) or (
+        all(" " in cell for cell in first) and not any(" " in cell for cell in second)
+    )
+    return prose and names and any(map(NUMBER.fullmatch, third))
 
 
 def _is_data(cells: list[str]) -> bool:

@@ -107,10 +107,13 @@ def require_label(label: LabelColumn | None, reader: Reader) -> LabelColumn:
     return label
 
 
-def find_normal(classes: Sequence[str], asked: Sequence[str], source: str) -> list[str]:
+def find_normal(classes: Sequence[str], asked: Sequence[str], source: str, column: str = "") -> list[str]:
     spellings = {class_key(name): name for name in classes}
     if unknown := [name for name in asked if class_key(name) not in spellings]:
         raise InputError(f"{source} has no class {listed(unknown)} for --normal. It has {listed(classes)}.")
     if asked:
         return [name for name in classes if class_key(name) in map(class_key, asked)]
+    # In a column called is_benign, 0 is an attack.
+    if re.fullmatch(r"(is_?)?(normal|benign|legitimate|legit|safe|clean)(_?(flag|traffic))?", key(column)):
+        return [name for name in classes if class_key(name) in ("1", "true", "yes", "normal", "benign")]
     return list(filter(sounds_normal, classes))

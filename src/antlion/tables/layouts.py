@@ -61,14 +61,16 @@ _UNSW_49 = """srcip sport dstip dsport proto state dur sbytes dbytes sttl dttl s
 EXTRACTOR = "extractor"
 """The column in which `antlion extract` names its feature set and version."""
 
+EXTRACTED = Layout(
+    "Antlion",
+    signature=(EXTRACTOR, "time|flow_id"),
+    labels=("label",),
+    leaks={EXTRACTOR: "names the feature set", "device": "identifier of the device"},
+    split="ordered",
+)
+
 LAYOUTS = (
-    Layout(
-        "Antlion",
-        signature=(EXTRACTOR, "time|flow_id"),
-        labels=("label",),
-        leaks={EXTRACTOR: "names the feature set", "device": "identifier of the device"},
-        split="ordered",
-    ),
+    EXTRACTED,
     Layout(
         "N-BaIoT",
         signature=("mi_dir_l5_weight", r"hphp_l0\.01_pcc"),

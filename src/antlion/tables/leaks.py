@@ -21,29 +21,41 @@ _BY_NAME = {
     "row counter or identifier": (
         r"(unnamed\d*|index(level\d)?|idx|no|nr|row|line|rownames|[ug]?u?id|seq|pkseqid|communityid"
         r"|(row|record|line|frame|sample|serial|seq|sequence)(id|no|nr|num|number|index)"
-        r"|(flow|session|conn|connection|event|packet|pkt|device|host|user|capture|stream)(id|uid|uuid|no|index))"
+        r"|(flow|session|conn|connection|event|packet|pkt|device|host|user|capture|stream|pcap|file)(id|uid|uuid|no|index)"
+        r"|(tcp|udp)stream)"
     ),
     "address": (
-        rf"(({_END})?(ip|ipv[46]|mac|eth)({_END})?(addr|address|host)?|(ipv[46])?({_END})(addr|address)"
+        rf"(({_END})?(ip|ipv[46]|mac|eth)({_END})?(addr|address|host)?(int|num|dec)?|(ipv[46])?({_END})(addr|address)"
         r"|address|id(orig|resp)h)"
     ),
-    "source port": rf"((l4|tcp|udp)?({_SOURCE})port(no|num|number)?|port(src|source)|idorigp)",
+    "source port": rf"((l4|tcp|udp)?({_SOURCE})(port|prt|pt)(no|num|number)?|port(src|source)|idorigp)",
     "timestamp": (
         rf"(\w*timestamp\w*|ts|time|date|epoch|[sl]time|({_EDGE}|flowstart|flowend)(ts|date)"
         r"|(flow)?(start|end|first|last|stop|capture|event|arrival|frame|unix|epoch|date)time(epoch|relative)?"
         r"|\w*(first|last)seen(ms)?|flow(start|end)(milli|micro|nano)?seconds|(created|updated)at)"
     ),
 }
-_LABEL_WORDS = re.compile(r"label|attack|class|categor|(^|_)(sub_?)?(cat|type)$|target|malicious|threat|anomal")
-_TRAFFIC_WORDS = re.compile(r"proto|service|state|flag|flgs|port|history|method|direction|(^|_)app")
+_DESTINATION_PORT = re.compile(r"(l4|tcp|udp)?(dst|dest|destination|resp|server|target|ds?)(port|prt|pt)|idrespp")
+_OTHER_LABEL = re.compile(r"labels?|(is_)?(attack|malicious)(_(cat|category|type|name|label))?")
+_SURE_LABEL_WORDS = re.compile(r"label|attack|malicious|threat|anomal")
+_LABEL_WORDS = re.compile(r"class|categor|(^|_)(sub_?)?(cat|type)$|target")
+_MEASURE_WORDS = re.compile(r"byte|byts|(^|[_.])dur|rate|throughput|load|mem|disk|size|len($|gth|[_.])|ttl|weight")
+_TRAFFIC_WORDS = re.compile(
+    r"proto|service|state|flag|flgs|port|history|method|direction|pkt|packet|count|cnt|window|traffic_class|hop"
+    r"|(^|[_.])(app|icmp|tcp|udp|mqtt|http|dns|arp|tls|ssl|coap|syn|ack|fin|rst|psh|urg|tos|dscp)"
+)
 
 _TEXT_FORMS = {
     "address": (
         r"^(\d{1,3}(\.\d{1,3}){3}([:/]\d+)?|([0-9a-f]{2}[:-]){5}[0-9a-f]{2}"
-        r"|[0-9a-f:]*::[0-9a-f:.]*|([0-9a-f]{1,4}:){7}[0-9a-f]{1,4})$"
+        r"|[0-9a-f:]*::[0-9a-f:.]*|\w+_([0-9a-f]{2}:){2}[0-9a-f]{2}|([0-9a-f]{1,4}:){7}[0-9a-f]{1,4})$"
     ),
-    "timestamp": r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4})([ t].*)?$|(^|\s)\d\d?:\d\d:\d\d",
+    "timestamp": (
+        r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[-/]\d\d?[-/]\d\d|\d\d\.\d\d\.\d\d"
+        r"|\d\d?[- ](jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- ]\d{2,4})([ t].*)?$|(^|\s)\d\d?:\d\d:\d\d"
+    ),
 }
+_SPREADSHEET_DAYS = 36_526, 51_136  # 2000 to 2040
 _UNIX_TIMES = 0.9e9, 2.1e9  # 1998 to 2036
 _FEWEST_ROWS = 20
 """Below this, any column may look like a counter or a label by chance."""
@@ -53,10 +65,18 @@ def leak_by_name(name: str, layout: Layout) -> str | None:
     for pattern, reason in layout.leaks.items():
         if re.fullmatch(pattern, key(name)):
             return reason
-    if key(name) in layout.labels:
+    if key(name) in layout.labels or is_label_name(name):
         return RESTATES_LABEL
-    letters = re.sub(r"[\W_]", "", re.sub(r"\.\d+$", "", key(name)))
-    return next((reason for reason, pattern in _BY_NAME.items() if re.fullmatch(pattern, letters)), None)
+    return next((reason for reason, pattern in _BY_NAME.items() if re.fullmatch(pattern, _letters(name))), None)
+
+
+def is_label_name(name: str) -> bool:
+    """Whether a column of this name can only be a label."""
+    return bool(_OTHER_LABEL.fullmatch(key(name)))
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", re.sub(r"\.\d+$", "", key(name)))
 
 
 class LeakFinder:
@@ -65,16 +85,22 @@ class LeakFinder:
     `runs` numbers the stretches in which a counter could start again: one for each class of each file.
     """
 
-    def __init__(self, runs: np.ndarray, labels: np.ndarray, is_attack: np.ndarray) -> None:
+    def __init__(self, runs: np.ndarray, labels: np.ndarray, classes: list[str], is_attack: np.ndarray) -> None:
         self._labels, self._is_attack = labels, is_attack
+        self._class_words = {_letters(name) for name in classes if not name.isdigit()} | {"attack", "normal", "benign"}
         self._by_run = np.argsort(runs, kind="stable")
         self._runs = runs[self._by_run]
 
     def __call__(self, column: pl.Series) -> str | None:
-        checks: list[Callable[[pl.Series], str | None]]
-        checks = [_text_form] if column.dtype == pl.String else [_unix_time]
+        if _DESTINATION_PORT.fullmatch(_letters(column.name)):
+            return None  # A scan makes it look like a counter.
+        checks: list[Callable[[pl.Series], str | None]] = [_text_form] if column.dtype == pl.String else []
+        # A table may be sorted by a size, and a rate may be near a billion.
+        may_count = column.dtype != pl.String and not _MEASURE_WORDS.search(key(column.name))
+        checks += [_unix_time, _calendar_number] if may_count else []
         if len(column) >= _FEWEST_ROWS:
-            checks += [_unique_text] if column.dtype == pl.String else [self._rising, _serial_numbers]
+            checks += [_unique_text] if column.dtype == pl.String else []
+            checks += [self._rising, self._drifting, _serial_numbers] if may_count else []
             checks.append(self._label_again)
         return next(filter(None, (check(column) for check in checks)), None)
 
@@ -94,24 +120,40 @@ class LeakFinder:
                     return "row counter or timestamp: it follows the order of the rows"
         return None
 
+    def _drifting(self, column: pl.Series) -> str | None:
+        """A clock with much jitter still follows the file, from end to end and within each class."""
+        if column.null_count() or column.n_unique() < max(len(column) / 2, 100):
+            return None
+        ranks, places = column.rank().to_numpy().astype(float), np.arange(len(column), dtype=float)
+        if abs(np.corrcoef(ranks, places)[0, 1]) < 0.9:
+            return None
+        sizes = np.bincount(self._labels)[self._labels]
+        within = [values - np.bincount(self._labels, values)[self._labels] / sizes for values in (ranks, places)]
+        follows = abs(within[0] @ within[1]) > 0.7 * np.linalg.norm(within[0]) * np.linalg.norm(within[1])
+        return "row counter or timestamp: it follows the order of the rows" if follows else None
+
     def _label_again(self, column: pl.Series) -> str | None:
-        if column.n_unique() > len(column) / 4:
+        values, name = column.drop_nulls().unique(), key(column.name)
+        if len(values) > len(column) / 4 or not len(values):
             return None
-        name = key(column.name)
-        if _TRAFFIC_WORDS.search(name) and not _LABEL_WORDS.search(name):
+        is_text = column.dtype == pl.String
+        sure = bool(_SURE_LABEL_WORDS.search(name)) or _letters(name) in self._class_words
+        sure |= is_text and len(values) > 1 and self._class_words.issuperset(map(_letters, values))
+        if not sure and (_TRAFFIC_WORDS.search(name) or _MEASURE_WORDS.search(name)):
             return None
+        named = sure or bool(_LABEL_WORDS.search(name))
+        # A measurement can separate the classes perfectly, but its values are not 0, 1, 2, ... as codes are.
+        is_code = not is_text and np.array_equal(values.sort(), np.arange(len(values)) + (values.min() == 1))
+        either_way = named or is_text or (is_code and len(values) <= 50)
         codes = column.rank("dense").fill_null(0).to_numpy()
-        named = bool(_LABEL_WORDS.search(name))
-        # A measurement can separate the classes perfectly, but it does not take just one value for each.
-        either_way = named or column.dtype == pl.String
         for labels in (self._labels, self._is_attack):
-            unexplained = _unexplained(labels, codes), _unexplained(codes, labels)
-            if (min if either_way else max)(unexplained) < (0.1 if named else 0.01):
+            shares = unexplained(labels, codes), unexplained(codes, labels)
+            if (min if either_way else max)(shares) < (0.1 if named else 0.01):
                 return RESTATES_LABEL
         return None
 
 
-def _unexplained(target: np.ndarray, given: np.ndarray) -> float:
+def unexplained(target: np.ndarray, given: np.ndarray) -> float:
     """H(target | given) / H(target): 0 when `given` settles `target`."""
     spread = _entropy(target)
     joint = given.astype(np.int64) * (int(target.max()) + 1) + target
@@ -147,6 +189,19 @@ def _serial_numbers(column: pl.Series) -> str | None:
     if adjacent >= _FEWEST_ROWS - 1 and np.count_nonzero(gaps < 1) <= adjacent // 20:
         return "identifier: whole numbers that lie close but do not repeat"
     return None
+
+
+def _calendar_number(column: pl.Series) -> str | None:
+    """Dates written as 20240531, with or without a time, or as a spreadsheet's count of days."""
+    values = column.drop_nulls().to_numpy().astype(float)
+    if len(values) < _FEWEST_ROWS or not np.isfinite(values).all():
+        return None
+    for digits in (0, 4, 6):
+        year, month = np.divmod(np.rint(values / 10**digits / 100), 100)
+        if ((year >= 1998) & (year <= 2040) & (month >= 1) & (month <= 12)).all():
+            return "timestamp: it holds dates as numbers"
+    in_days = _SPREADSHEET_DAYS[0] < values.min() and values.max() < _SPREADSHEET_DAYS[1] and np.ptp(values) < 100
+    return "timestamp: it holds a spreadsheet's dates" if in_days and (values % 1).any() else None
 
 
 def _unix_time(column: pl.Series) -> str | None:

@@ -21,7 +21,12 @@ _TABLE_NAME = re.compile(r"(.*\.(csv|tsv|parquet|pq|jsonl|ndjson)|.*conn\.(.*\.)
 _OTHER_FORMATS = {
     (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "a zip file or a workbook. Unpack it, or save the sheet as CSV in UTF-8",
     (b"\xff\xfe", b"\xfe\xff"): "UTF-16 text. Save it as CSV in UTF-8",
-    (b"\xd4\xc3\xb2\xa1", b"\xa1\xb2", b"\x4d\x3c\xb2\xa1", b"\n\r\r\n"): "a packet capture. Turn it into a table with `antlion extract`",
+    (
+        b"\xd4\xc3\xb2\xa1",
+        b"\xa1\xb2",
+        b"\x4d\x3c\xb2\xa1",
+        b"\n\r\r\n",
+    ): "a packet capture. Turn it into a table with `antlion extract`",
     (b"[{", b"[\n", b"[\r", b"[ {"): "a JSON array. Save it as JSON Lines, one object to a line",
 }
 

@@ -17,7 +17,8 @@ class Splitter:
         self._dataset, self._equal_to, self._rng = dataset, equal_to, rng
         self._ordered = "ordered" in (self.how, dataset.layout.split if dataset.group is not None else None)
         self._strata = dataset.labels.codes
-        if self._ordered and dataset.layout.from_path:
+        self.left_out = np.zeros(len(equal_to), bool)
+        if self._ordered and dataset.layout.split == "ordered":
             # Each file is a recording of its own, so each gives its last rows.
             self._strata = dataset.files * len(dataset.labels.classes) + self._strata
 
@@ -33,7 +34,8 @@ class Splitter:
         trained_on = np.zeros(len(codes), bool)
         trained_on[self._equal_to[~held]] = True
         if repeats := np.count_nonzero(held & trained_on[self._equal_to]):
-            note(f"{repeats:,} held-out rows equal training rows, so they count as training rows.")
+            note(f"{repeats:,} held-out rows equal training rows, so they are left out of both sides.")
+        self.left_out = held & trained_on[self._equal_to]
         return held & ~trained_on[self._equal_to]
 
     def split(self, rows: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
@@ -49,7 +51,7 @@ class Splitter:
 
     def copies(self, rows: np.ndarray) -> np.ndarray:
         """How many rows of the table equal each of these. They are all on its side of the split."""
-        return np.bincount(self._equal_to)[self._equal_to[rows]]
+        return np.bincount(self._equal_to[~self.left_out])[self._equal_to[rows]]
 
     def _whole_groups(self, column: pl.Series, share: float) -> np.ndarray:
         column = column.str.strip_chars().fill_null("")

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 import polars as pl
 
+from antlion.errors import InputError, listed
 from antlion.threads import threads
 
 Scaling = Literal["log", "standard", "minmax"]
@@ -67,9 +68,20 @@ class Encoder:
     def _numbers(self, column: pl.Series) -> np.ndarray:
         if self.categories is not None:
             known, ranks = pl.Series(self.categories, dtype=pl.String), np.arange(len(self.categories))
+            self._refuse_recoded(column, known)
             column = column.replace_strict(known, pl.Series(ranks), default=len(known))
         values = column.to_numpy().astype(float)
         return signed_log(values) if self.log else values
+
+    def _refuse_recoded(self, column: pl.Series, known: pl.Series) -> None:
+        """6 and 17 where training had tcp and udp are another coding, and not just unseen categories."""
+        start = column.head(100).drop_nulls()
+        numeric = [part.cast(pl.Float64, strict=False).is_not_null() for part in (start, known) if len(start) >= 50]
+        if numeric and numeric[0].all() and not numeric[1].any() and known.count():
+            raise InputError(
+                f"Column {self.name!r} holds numbers, but in training it held words: {listed(known.drop_nulls(), 4)}. "
+                "Write it in the same way."
+            )
 
 
 @dataclass(frozen=True)

@@ -131,6 +131,8 @@ def _settle_text(column: pl.Series, as_numbers: bool | None, block: Block) -> pl
     # Each spelling is worked out once.
     spellings = column.unique().drop_nulls()
     text = cells.tidy(spellings)
+    if as_numbers is not False and text.is_in([*cells.BOOLEANS, "0", "1"]).all():
+        text = text.replace(cells.BOOLEANS)
     numbers = cells.to_numbers(text, style)
     words = text.is_not_null() & numbers.is_null()
 

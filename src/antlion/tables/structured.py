@@ -1,5 +1,6 @@
 """Tables whose cells already have types: Parquet, JSON Lines and data frames."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -67,7 +68,7 @@ class JsonLinesSource:
     def _pieces(self) -> Iterator[tuple[bytes, float]]:
         for data, share in lines.pieces(self.path, lines.PIECE_BYTES // 2):
             if not data.isspace():
-                yield data.removeprefix(lines.BOM), share
+                yield _as_strict_json(data.removeprefix(lines.BOM)), share
 
 
 class FrameSource:
@@ -95,10 +96,20 @@ class FrameSource:
         return _from_pandas(self._frame.iloc[:, position])
 
 
+def _as_strict_json(data: bytes) -> bytes:
+    """Python writes NaN and Infinity, which JSON lacks."""
+    if b"NaN" not in data and b"Infinity" not in data:
+        return data
+    stand_ins = {b"NaN": b"null", b"Infinity": b"1e300"}
+    return re.sub(rb'"(?:[^"\\]|\\.)*"|NaN|Infinity', lambda found: stand_ins.get(found[0], found[0]), data)
+
+
 def _from_pandas(column: Any) -> pl.Series:
     """polars' own conversion needs pyarrow."""
     values = column.to_numpy()
-    if values.dtype.kind in "biufMm":
+    if values.dtype.kind in "Mm":
+        return pl.Series(values.astype(f"{values.dtype.kind}8[us]"))
+    if values.dtype.kind in "biuf":
         return pl.Series(values, nan_to_null=True)
     return pl.Series(column.astype("string").to_numpy(dtype=object, na_value=None).tolist(), dtype=pl.String)
 
@@ -116,7 +127,7 @@ def _plain(frame: pl.DataFrame, text: Collection[str]) -> pl.DataFrame:
 def _plain_column(column: pl.Series, as_text: bool) -> pl.Series:
     if column.dtype == pl.Duration:
         column = column.dt.total_nanoseconds() / 1e9
-    if column.dtype.is_numeric() and not as_text:
+    if (column.dtype.is_numeric() or column.dtype == pl.Boolean) and not as_text:
         return column if column.dtype == pl.Float32 else column.cast(pl.Float32)
     if column.dtype.is_float():
         column = column.fill_nan(None)
