@@ -82,7 +82,7 @@ def antlion_command(*arguments):
 
 
 def apart(function, *arguments):
-    """Call in another process. A child inherits its parent's peak memory, so a parent that measures it must stay small."""
+    """Call in another process. A child inherits its parent's peak memory, so the parent must stay small."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
 

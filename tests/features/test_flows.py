@@ -27,7 +27,6 @@ def test_engelens_fork(data, name):
     theirs = theirs.filter(pl.col("Protocol") != 0)  # Frames that are not IP, misread.
     ours, theirs = (table.sort(KEY) for table in (ours, theirs))
     assert ours[KEY].rows() == theirs[KEY].rows()
-    theirs = theirs.with_columns(pl.selectors.float().fill_nan(0).replace(np.inf, 0))  # Rates over no time.
     wrong = {column: int((~np.isclose(ours[column], theirs[column], rtol=1e-9)).sum()) for column in Flows.COLUMNS}
     assert {column: count for column, count in wrong.items() if count} == {}
 

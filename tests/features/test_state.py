@@ -57,7 +57,7 @@ def test_time_that_stands_still_runs_back_or_jumps(tmp_path, rng, name):
     packets["time"][100:150] = packets["time"][100]
     values = antlion.extract(write(tmp_path / "c", [packets]), name).select(pl.selectors.numeric())
     assert np.isfinite(values.to_numpy()).all()
-    assert values.select(pl.exclude("^.*(covariance|pcc|ICMP).*$")).to_numpy().min() >= 0
+    assert values.select(pl.exclude("^.*(covariance|pcc|ICMP|/s).*$")).to_numpy().min() >= 0
 
 
 def test_features_go_on_fading_after_the_clock_is_set_back(tmp_path):

@@ -17,7 +17,7 @@ def test_tuning_starts_from_the_papers_settings(tuned):
     trials = details["tuning"]["trials"]
     assert trials[0]["params"] == {"learning_rate": 0.01, "hidden": 32, "dropout": 0.5, "batch_size": 5}
     assert details["tuning"]["score"] == pytest.approx(max(trial["score"] for trial in trials))
-    assert details["curves"]["training_loss"][-1] < details["curves"]["training_loss"][0]
+    assert min(details["curves"]["tuning"]["validation_loss"]) < details["curves"]["tuning"]["validation_loss"][0]
 
 
 def test_rows_unlike_any_in_training_are_marked(tuned, flows):

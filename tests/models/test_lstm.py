@@ -51,8 +51,8 @@ def test_it_stops_early_and_keeps_the_best_epoch(table, rng):
     model = LSTMAutoencoderClassifier(patience=3, random_state=0).fit(table[0], noise)
     losses = model.curves_["validation_loss"]
     assert len(losses) == np.argmin(losses) + 4 < 50
-    shorter = LSTMAutoencoderClassifier(epochs=len(losses) - 3, random_state=0).fit(table[0], noise)
-    assert shorter.predict_proba(table[0]).tolist() == model.predict_proba(table[0]).tolist()
+    hastier = LSTMAutoencoderClassifier(patience=2, random_state=0).fit(table[0], noise)
+    assert hastier.predict_proba(table[0]).tolist() == model.predict_proba(table[0]).tolist()
 
 
 def test_a_slow_learner_gives_up_to_a_rival(fitted, table):

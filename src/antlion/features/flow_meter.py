@@ -179,7 +179,7 @@ def _add(meter: Meter, flow: Any, way: Any, other: Any, packet: Any, side: int) 
     size, header = (packet.payload, packet.header) if counted else (0, 0)
     if way.sizes.count:
         _note(way.gaps, clock - way.last)
-    # As in the fork, these two stay 0 for a side that did not send the flow's first packet, but for the backward window.
+    # As in the fork, only the flow's first packet starts these, except that the backward window may come later.
     way.least_header = header if is_first else min(way.least_header, header)
     if is_first or (not way.window and side != flow.forward_side):
         way.window = packet.window

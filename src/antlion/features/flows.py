@@ -21,8 +21,8 @@ Field = Callable[[str], np.ndarray]
 Column = Callable[[Field], np.ndarray]
 
 
-def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    return np.divide(top, bottom, out=np.zeros(len(top)), where=bottom > 0)
+def _ratio(top: np.ndarray, bottom: np.ndarray, otherwise: float = 0) -> np.ndarray:
+    return np.divide(top, bottom, out=np.full(len(top), otherwise, float), where=bottom > 0)
 
 
 def _duration(of: Field) -> np.ndarray:
@@ -89,8 +89,8 @@ _COLUMNS: dict[str, Column] = {
     **_plain("Total Length of {} Packet", "sizes.total"),
     **_statistics("Fwd Packet Length", "forward.sizes", "Max Min Mean Std"),
     **_statistics("Bwd Packet Length", "backward.sizes", "Max Min Mean Std"),
-    "Flow Bytes/s": lambda of: _ratio(_both(of, "sizes.total") * SECOND, _duration(of)),
-    "Flow Packets/s": lambda of: _ratio(_both(of, "sizes.count") * SECOND, _duration(of)),
+    "Flow Bytes/s": lambda of: _ratio(_both(of, "sizes.total") * SECOND, _duration(of), otherwise=-1),
+    "Flow Packets/s": lambda of: _ratio(_both(of, "sizes.count") * SECOND, _duration(of), otherwise=-1),
     **_statistics("Flow IAT", "gaps", "Mean Std Max Min"),
     **_statistics("Fwd IAT", "forward.gaps", "Total Mean Std Max Min"),
     **_statistics("Bwd IAT", "backward.gaps", "Total Mean Std Max Min"),

@@ -26,6 +26,7 @@ SPACE = {
 CANDIDATES = 12
 _TUNING_ROWS = 6_000
 _MODEL_ROWS = 50_000
+_MOST_STEPS = 50_000
 
 require_jax()
 
@@ -55,12 +56,15 @@ def fit(task: Task) -> Fitted:
         random_state=task.seed(),
     ).fit(*task.labelled(rows, columns))
     advance("Training the network", 0)
-    network.set_params(**tuner.best_params_)
-    network.fit(*task.labelled(task.sample(task.rows, _MODEL_ROWS, "to fit the model"), columns))
+    # Rare classes have no rows to spare, so the last fit holds none out.
+    rows = task.sample(task.rows, _MODEL_ROWS, "to fit the model")
+    network.set_params(**tuner.best_params_, validation_share=0)
+    network.epochs = min(network.epochs, -(-_MOST_STEPS * network.batch_size // len(rows)))
+    network.fit(*task.labelled(rows, columns))
     details = {
         "search": search_details(selection),
         "tuning": {"settings": tuner.best_params_, "score": tuner.best_score_, "trials": tuner.trials_},
-        "curves": network.curves_,
+        "curves": {"tuning": tuner.fold_estimators_[0].curves_, "final": network.curves_},
     }
     return Fitted(columns, UnfamiliarModel(network, task.is_normal), details)
 

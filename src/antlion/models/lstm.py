@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import log_softmax
 
 from antlion.errors import InputError, require_count, require_extra
 from antlion.models.base import Classifier, query_rows, seeded, softmax
@@ -22,8 +21,9 @@ class LSTMAutoencoderClassifier(Classifier):
     and a rectified layer names the class. It needs the extra `deep`. Scale the features first.
 
     Rare classes count more, by the square root of their rarity. Training holds out `validation_share` of
-    the rows, halves the learning rate when their loss stalls, stops after `patience` epochs with no gain,
-    and keeps the best epoch; `curves_` has each epoch's losses. A row is unfamiliar if its reconstruction
+    the rows, lowers the learning rate along a cosine, stops after `patience` epochs with no gain,
+    and keeps the best epoch; `curves_` has each epoch's figures. With no rows held out, the training loss decides.
+    A row is unfamiliar if its reconstruction
     error is over `unfamiliar_above_`, three times the 99th percentile of training's.
     """
 
@@ -36,7 +36,7 @@ class LSTMAutoencoderClassifier(Classifier):
         dropout: float = 0.0,
         batch_size: int = 32,
         epochs: int = 50,
-        patience: int = 9,
+        patience: int = 15,
         validation_share: float = 0.15,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
@@ -61,26 +61,23 @@ class LSTMAutoencoderClassifier(Classifier):
         costs = np.bincount(codes)[codes] ** -0.5
         held = hold_out(group_equal_rows(rows), codes, self.validation_share * (len(rows) >= _FEWEST_TO_VALIDATE), rng)
         fitted = rows[~held], codes[~held], costs[~held] / costs[~held].mean()
-        checked = (rows[held], codes[held], costs[held]) if held.any() else fitted
 
-        weights = recurrent.initial_weights(rows.shape[1], self.hidden, len(self.classes_), rng)
-        moments, rate, best, stalled = recurrent.fresh_moments(weights), self.learning_rate, np.inf, 0
-        self.curves_: dict[str, list[float]] = {"training_loss": [], "validation_loss": [], "validation_accuracy": []}
-        while (
-            stalled < self.patience and len(self.curves_["validation_loss"]) < self.epochs and not self._beaten(rival)
-        ):
-            total, steps = 0.0, 0
+        weights = recurrent.initial_weights(fitted[0], self.hidden, len(self.classes_), rng)
+        moments, best, stalled = recurrent.fresh_moments(weights), np.inf, 0
+        self.curves_: dict[str, list[float]] = {}
+        for epoch in range(self.epochs):
+            if stalled == self.patience or self._beaten(rival):
+                break
+            total, steps, rate = 0.0, 0, self.learning_rate * (1 + np.cos(np.pi * epoch / self.epochs)) / 2
             for batches, count in self._epoch(*fitted, len(weights["dense"]), recurrent.STEPS_IN_A_CALL, rng):
                 weights, moments, summed = recurrent.train(weights, moments, batches, count, np.float32(rate))
                 total, steps = total + float(summed), steps + count
-            loss = self._record(weights, total / steps, *checked)
+            loss = self._record(weights, total / steps, rows[held], codes[held])
             if not np.isfinite(loss):
                 break
             stalled = 0 if loss < best else stalled + 1
             if not stalled:
                 best, self.weights_ = loss, {name: np.array(array) for name, array in weights.items()}
-            elif stalled % 2 == 0:
-                rate /= 2
         if not np.isfinite(best):
             raise FloatingPointError("Training diverged. Lower the learning rate.")
         self.unfamiliar_above_ = 3 * float(np.quantile(self._outputs(self.weights_, rows)[1], 0.99))
@@ -128,22 +125,22 @@ class LSTMAutoencoderClassifier(Classifier):
             kept = (rng.random((*chosen.shape, units), np.float32) >= self.dropout) / np.float32(1 - self.dropout)
             yield (rows[chosen], codes[chosen].astype(np.int32), shares.astype(np.float32), kept), len(part)
 
-    def _record(
-        self, weights: Any, training_loss: float, rows: np.ndarray, codes: np.ndarray, costs: np.ndarray
-    ) -> float:
-        scores, _ = self._outputs(weights, rows)
-        if not np.isfinite(scores).all() or not np.isfinite(training_loss):
+    def _record(self, weights: Any, training_loss: float, rows: np.ndarray, codes: np.ndarray) -> float:
+        """Returns the epoch's standing. The Brier score is bounded, so one badly missed row cannot settle it."""
+        figures = {"training_loss": training_loss}
+        if len(rows):
+            shares = softmax(self._outputs(weights, rows)[0], axis=1)
+            figures["validation_accuracy"] = np.mean(shares.argmax(axis=1) == codes)
+            figures["validation_loss"] = np.square(shares - np.eye(len(self.classes_))[codes]).sum(axis=1).mean()
+        if not np.isfinite(list(figures.values())).all():
             return np.nan
-        loss = -np.average(log_softmax(scores, axis=1)[np.arange(len(codes)), codes], weights=costs)
-        for curve, value in zip(
-            self.curves_.values(), (training_loss, loss, np.mean(scores.argmax(axis=1) == codes)), strict=True
-        ):
-            curve.append(float(value))
-        return loss
+        for name, value in figures.items():
+            self.curves_.setdefault(name, []).append(float(value))
+        return figures.get("validation_loss", training_loss)
 
     def _beaten(self, rival: "LSTMAutoencoderClassifier | None") -> bool:
         """The lead that the rival needs shrinks as the epochs pass."""
-        ours = self.curves_["validation_loss"]
+        ours = self.curves_.get("validation_loss", [])
         if rival is None or len(ours) < 2:
             return False
         return min(ours) > (1 + 1.5 / len(ours)) * min(rival.curves_["validation_loss"][: len(ours)])

@@ -16,12 +16,14 @@ Weights = dict[str, Any]
 STEPS_IN_A_CALL = 128
 _UNITS, _CLASSES = 32, 8
 _INPUT_LIMIT = 8.0
+_STEEPEST = 30
 _RECONSTRUCTION_WEIGHT = 0.2
 _ADAM = optax.flatten(optax.chain(optax.clip_by_global_norm(1.0), optax.scale_by_adam()))
 
 
-def initial_weights(steps: int, hidden: int, classes: int, rng: np.random.Generator) -> Weights:
+def initial_weights(rows: np.ndarray, hidden: int, classes: int, rng: np.random.Generator) -> Weights:
     """An LSTM matrix's last two axes are its four gates (input, forget, cell, output) and its units."""
+    steps = rows.shape[1]
     units, outputs = -(-hidden // _UNITS) * _UNITS, -(-classes // _CLASSES) * _CLASSES
 
     def drawn(used: tuple[int, ...], room: tuple[int, ...], reach: float = hidden**-0.5) -> np.ndarray:
@@ -31,8 +33,11 @@ def initial_weights(steps: int, hidden: int, classes: int, rng: np.random.Genera
 
     square = (hidden, 4, hidden), (units, 4, units)
     weights = {name: drawn(*square) for name in ("encoder", "decoder", "decoder_input")}
-    weights["encoder_input"] = drawn((steps, 4, hidden), (steps, 4, units), 1.5)
-    weights["encoder_bias"] = drawn((steps, 4, hidden), (steps, 4, units), 1.0)
+    # Traffic features crowd into narrow bands. So gates start at all slopes, each turning at some row's value.
+    slopes = drawn((steps, 4, hidden), (steps, 4, units), 1)
+    slopes = np.sign(slopes) * _STEEPEST ** np.abs(slopes) / 2
+    turns = rows[rng.integers(len(rows), size=slopes.shape), np.arange(steps)[:, None, None]]
+    weights["encoder_input"], weights["encoder_bias"] = slopes, -slopes * turns.clip(-_INPUT_LIMIT, _INPUT_LIMIT)
     weights["decoder_bias"] = drawn((4, hidden), (4, units))
     weights["encoder_bias"][:, 1, :hidden] += 1
     weights["output"], weights["output_bias"] = drawn((hidden,), (units,)), np.zeros(1, np.float32)

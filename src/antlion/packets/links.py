@@ -72,6 +72,8 @@ def _decode_header(data: np.ndarray, link: int, packet: Any) -> int:
             return TOO_SHORT
         family = np.int64(data[0] | data[3])  # In the byte order of the machine that captured.
         packet.ethertype = TYPE_IPV4 if family == 2 else TYPE_IPV6 if family in (10, 23, 24, 28, 30) else 0
+        if big(data, 2, 2) > 1500:  # Some systems write an ethertype instead.
+            packet.ethertype = big(data, 2, 2)
         return 4
     if link == _WIFI:
         return _decode_wifi(data, 0, False, packet)

@@ -32,7 +32,8 @@ class SwarmTuner(MetaEstimatorMixin, BaseEstimator):
     in `SwarmSelector`.
 
     After `fit`: `best_params_`, `best_score_` (optimistic, as the search saw those rows), `history_`,
-    `trials_` (each different candidate's `params`, `score` and `error`) and, with `refit`, `best_estimator_`.
+    `trials_` (each different candidate's `params`, `score` and `error`), `fold_estimators_` (the best
+    candidate, as fitted on each fold) and, with `refit`, `best_estimator_`.
 
     >>> from sklearn.svm import SVC
     >>> from antlion import Range
@@ -88,6 +89,7 @@ class SwarmTuner(MetaEstimatorMixin, BaseEstimator):
         if not np.isfinite(result.fun):
             raise InputError(f"Every candidate failed. The first: {self.trials_[0]['error'] or 'its score is NaN'}")
         self.best_params_, self.best_score_, self.history_ = trials.settings(result.x), 1 - result.fun, result.history
+        self.fold_estimators_ = trials.rivals
         if self.refit:
             self.best_estimator_ = clone(estimator).set_params(**self.best_params_).fit(rows, labels)
         return self
@@ -145,7 +147,7 @@ class _Trials:
 
     def __post_init__(self) -> None:
         self.done: dict[str, dict[str, Any]] = {}
-        self._best_score, self._rivals = -np.inf, [None] * len(self.folds)
+        self._best_score, self.rivals = -np.inf, [None] * len(self.folds)
 
     def settings(self, position: np.ndarray) -> dict[str, Any]:
         return {name: self.space[name].value(float(place)) for name, place in zip(self.space, position, strict=True)}
@@ -157,13 +159,13 @@ class _Trials:
         for key, (trial, models) in zip(new, list(mapper(self._try, new.values())), strict=True):
             self.done[key] = trial
             if trial["score"] is not None and trial["score"] > self._best_score:
-                self._best_score, self._rivals = trial["score"], models
+                self._best_score, self.rivals = trial["score"], models
         return 1 - np.array([self.done[repr(settings)]["score"] for settings in candidates], float)
 
     def _try(self, settings: dict[str, Any]) -> tuple[dict[str, Any], list[Any]]:
         models, scores = [], []
         try:
-            for (fit, check), rival in zip(self.folds, self._rivals, strict=True):
+            for (fit, check), rival in zip(self.folds, self.rivals, strict=True):
                 model = clone(self.estimator).set_params(**clone(settings, safe=False))
                 racing = {"rival": rival} if has_fit_parameter(model, "rival") else {}
                 models.append(model.fit(_safe_indexing(self.rows, fit), self.labels[fit], **racing))
