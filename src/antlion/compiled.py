@@ -14,7 +14,7 @@ from antlion.progress import note
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a loop that allocates nothing, and so needs no reference counts on its array views."""
-    compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function)
+    compiled = njit(cache=True, nogil=True, error_model="numpy", forceinline=True, _nrt=False)(function)
     # numba watches only the loop's own file, but the code that it calls is compiled in too.
     compiled._cache._cache_file._source_stamp = _stamps(function.__module__)
     return compiled

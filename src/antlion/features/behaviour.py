@@ -94,8 +94,7 @@ class Behaviour(Extractor):
         self, columns: Sequence[str] | None = None, home_net: Sequence[str] = (), capacity: int = 1 << 17
     ) -> None:
         super().__init__(columns)
-        self._places = places_of(self.columns, self.COLUMNS)
-        self._wanted = np.flatnonzero(self._places < len(self.columns)).astype(np.uint32)
+        self._wanted = np.array(list(map(self.COLUMNS.index, self.columns)), np.uint32)
         self.roster = empty_roster(home_net)
         devices, connections, contacts = self.roster.slots.size, empty_slots(capacity), empty_slots(capacity)
         counts, clocks = np.zeros((devices, len(COUNTERS), len(WINDOWS))), np.zeros(devices, np.int64)
@@ -123,7 +122,7 @@ class Behaviour(Extractor):
     def values(self, packets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """An `EVENT` for each packet, and a row of values for each column."""
         events, out = np.zeros(len(packets), EVENT), output_for(self.columns, len(packets))
-        _observe(self._state, packets, events, self._wanted, self._places, out)
+        _observe(self._state, packets, events, self._wanted, self._state.counts.reshape(-1, len(self.COLUMNS)), out)
         return events, out[:-1, : len(packets)]
 
 
@@ -139,7 +138,7 @@ def fades(gap: int) -> tuple[float, float, float, float, float]:
 
 @kernel
 def _observe(
-    state: _State, packets: np.ndarray, events: np.ndarray, wanted: np.ndarray, places: np.ndarray, out: np.ndarray
+    state: _State, packets: np.ndarray, events: np.ndarray, wanted: np.ndarray, flat_counts: np.ndarray, out: np.ndarray
 ) -> None:
     for row, packet in enumerate(packets):
         event, sender = events[row], sender_of(state.roster, packet)
@@ -149,9 +148,8 @@ def _observe(
             _attribute(state, packet, event, sender, True)
             if packet.network == ARP:
                 _observe_arp(state, packet, event)
-        counts = state.counts[event.slot].reshape(-1)
-        for column in wanted:
-            out[places[column], np.uint64(row)] = counts[column]
+        for place, column in enumerate(wanted):
+            out[place, np.uint64(row)] = flat_counts[event.slot, column]
 
 
 @kernel

@@ -147,7 +147,8 @@ class _Trials:
 
     def __post_init__(self) -> None:
         self.done: dict[str, dict[str, Any]] = {}
-        self._best_score, self.rivals = -np.inf, [None] * len(self.folds)
+        self.rivals: list[Any] = [None] * len(self.folds)
+        self._best_score = -np.inf
 
     def settings(self, position: np.ndarray) -> dict[str, Any]:
         return {name: self.space[name].value(float(place)) for name, place in zip(self.space, position, strict=True)}
