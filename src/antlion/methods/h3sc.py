@@ -19,7 +19,7 @@ from antlion.swarm.h3sc import AGENTS_PER_HAWK
 PAPER_SETTINGS = {"learning_rate": 0.01, "dropout": 0.5, "batch_size": 5, "hidden": 32}
 SPACE = {
     "learning_rate": Range(0.001, 0.05, log=True),
-    "hidden": Range(16, 64, integer=True),
+    "hidden": Range(12, 32, integer=True),
     "dropout": Range(0, 0.5),
     "batch_size": [5, 32, 128],
 }

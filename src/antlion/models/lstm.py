@@ -122,7 +122,10 @@ class LSTMAutoencoderClassifier(Classifier):
         for part in np.split(order, range(per_call, steps, per_call)):
             chosen = np.pad(part, [(0, per_call - len(part)), (0, room - size)])
             shares = costs[chosen] * (np.arange(room) < size) / size
-            kept = (rng.random((*chosen.shape, units), np.float32) >= self.dropout) / np.float32(1 - self.dropout)
+            kept = np.zeros((*chosen.shape, units), np.float32)
+            kept[: len(part), :size] = (rng.random((*part.shape, units), np.float32) >= self.dropout) / (
+                1 - self.dropout
+            )
             yield (rows[chosen], codes[chosen].astype(np.int32), shares.astype(np.float32), kept), len(part)
 
     def _record(self, weights: Any, training_loss: float, rows: np.ndarray, codes: np.ndarray) -> float:
