@@ -51,8 +51,8 @@ def test_evenly_timed_connections_are_beats(behaviour):
             -1
         ]
 
-    assert beats([0, 60, 122, 180]) == pytest.approx(1 + math.exp(-58 / 3600))
-    assert beats([0, 10, 122, 150]) == 0
+    assert beats([0, 60, 122, 180, 238]) == pytest.approx(1 + math.exp(-58 / 3600))
+    assert beats([0, 10, 122, 150, 180]) == 0
 
 
 def test_a_victims_answers_count_against_the_scanner(behaviour):
@@ -80,6 +80,25 @@ def test_claiming_an_address_in_use_is_a_change_each_time(behaviour):
 def test_an_address_that_was_given_up_changes_hands_once(behaviour):
     packets = [arp(0, LOCK, ROUTER), *(arp(time, LOCK, ROUTER, src_mac=GATEWAY + 1) for time in (7200, 7201, 7202))]
     assert behaviour(packets)["arp_changes_1h"].round().to_list() == [0, 1, 1, 1]
+
+
+@pytest.mark.parametrize("settings", [{"flags": RST}, {"flags": SYN | ACK}, {"protocol": 1, "icmp_type": 3}])
+def test_answers_that_nobody_asked_for_are_the_senders(behaviour, settings):
+    packets = [arp(0, LOCK, ROUTER), *(packet(1, CAMERA, LOCK, 5000 + n, 80, **settings) for n in range(3))]
+    assert behaviour(packets)["device"].to_list()[1:] == [CAMERA_MAC] * 3
+
+
+def test_what_the_gateway_forwards_is_not_its_own(behaviour):
+    inbound = [packet(1, CLOUD, CAMERA, 5000, 23, SYN), packet(2, "10.0.0.9", CAMERA, 5000, 23, SYN, ttl=63)]
+    table = behaviour([arp(0, ROUTER, CAMERA), *inbound])
+    assert (table["device"].to_list()[1:], round(table["connections_in_1h"][-1])) == ([CAMERA_MAC] * 2, 2)
+
+
+def test_neither_forging_nor_spoofing_makes_a_device_the_gateway(behaviour):
+    forged = [packet(time, "198.51.100.1", CLOUD, time, 1, src_mac=GATEWAY + 1, ttl=100) for time in (0, 3)]
+    handed = packet(2, LOCK, CLOUD, 1, 1, dst_mac=GATEWAY + 1)
+    table = behaviour([forged[0], packet(1, CAMERA, CLOUD, 1, 1), handed, forged[1]])
+    assert table["device"].to_list() == [CAMERA_MAC, CAMERA_MAC, LOCK_MAC, CAMERA_MAC]
 
 
 def test_home_net_names_what_is_local(behaviour):

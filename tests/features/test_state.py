@@ -63,3 +63,8 @@ def test_time_that_stands_still_runs_back_or_jumps(tmp_path, rng, name):
 def test_features_go_on_fading_after_the_clock_is_set_back(tmp_path):
     packets = [packet(time, "192.168.1.2", "203.0.113.9", 1, 1) for time in (1e7, 0, 1)]
     assert antlion.extract(write(tmp_path / "c", packets), "damped")["H_L1_weight"].to_list() == [1, 2, 2]
+
+
+def test_two_sources_whose_clocks_disagree_add_no_time(tmp_path):
+    packets = [packet(n / 2 - 1.5 * (n % 2), f"192.168.1.{2 + n % 2}", "203.0.113.9", 1, 1) for n in range(42)]
+    assert antlion.extract(write(tmp_path / "c", packets), "flows")["Flow Duration"].to_list() == [20e6, 20e6]

@@ -58,6 +58,7 @@ def test_zeros_at_the_end_are_not_packets(path):
         (lambda data: b"", "is empty"),
         (lambda data: b"a,b\n1,2\n", "not a pcap"),
         (lambda data: data[:32] + b"\xff" * 4 + data[36:], "damaged at byte 24"),
+        (lambda data: data[:33] + b"\x1d" + data[34:], "damaged at byte 24"),
         (lambda data: data[:20] + b"\xbb" + data[21:], r"50 unknown link type 187 \(Bluetooth\)"),
     ],
 )

@@ -28,11 +28,13 @@ def extract(
     """Turn packet captures into a table of features."""
     with working():
         from antlion.features.extraction import Extraction
+        from antlion.packets.capture import check_not_a_capture
         from antlion.tables.writer import write_table
 
         settings = {"flow_timeout": flow_timeout, "activity_timeout": activity_timeout, "home_net": home_net or None}
         table = Extraction(captures, features, columns=column or None, label=label, labels=labels, **settings)
         check_output(output, [*(source.path for source in table.capture.sources), *filter(None, [labels])])
+        check_not_a_capture(output)
         rows = write_table(iter(table), output)
     capture, extractor = table.capture, table.extractor
     if as_json:

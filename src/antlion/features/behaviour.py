@@ -12,7 +12,7 @@ import numpy as np
 
 from antlion.compiled import kernel
 from antlion.features.devices import BY_MAC, Roster, changes_binding, empty_roster, receiver_of, sender_of
-from antlion.features.extractor import Extractor, Rows, output_for, places_of
+from antlion.features.extractor import Extractor, Rows, output_for
 from antlion.features.slots import Slots, claim, empty_slots, pair_key
 from antlion.packets.addresses import ip_column, mac_column
 from antlion.packets.fields import ACK, ARP, ICMP, ICMPV6, IPV4, REQUEST, RST, SECOND, SYN, TCP
@@ -68,7 +68,7 @@ _CONNECTION = np.dtype(
     ],
     align=True,
 )
-_CONTACT = np.dtype([("last", "i8"), ("gap", "i8")])
+_CONTACT = np.dtype([("last", "i8"), ("gap", "i8"), ("even_gaps", "i8")])
 _PEER, _PORT, _SERVICE = range(3)
 
 
@@ -111,7 +111,7 @@ class Behaviour(Extractor):
         events, values = self.values(packets)
         if not (kept := events["slot"] > 0).all():
             packets, events, values = packets[kept], events[kept], values.compress(kept, axis=1)
-        self._events = events
+        self._events, self.passed_over = events, self.passed_over + int(np.count_nonzero(~kept))
         yield Rows(packets, dict(zip(self.columns, values, strict=True)))
 
     def context(self, rows: Rows) -> dict[str, Any]:
@@ -119,11 +119,12 @@ class Behaviour(Extractor):
         device = mac_column(np.where(high == BY_MAC, low, -1)).fill_null(ip_column(high, low, high != BY_MAC))
         return super().context(rows) | {"device": device}
 
-    def values(self, packets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def values(self, packets: np.ndarray, out: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """An `EVENT` for each packet, and a row of values for each column."""
-        events, out = np.zeros(len(packets), EVENT), output_for(self.columns, len(packets))
+        events = np.zeros(len(packets), EVENT)
+        out = output_for(self.columns, len(packets)) if out is None else out
         _observe(self._state, packets, events, self._wanted, self._state.counts.reshape(-1, len(self.COLUMNS)), out)
-        return events, out[:-1, : len(packets)]
+        return events, out[: len(self.columns), : len(packets)]
 
 
 @kernel
@@ -196,7 +197,8 @@ def _observe_ip(state: _State, packet: Any, event: Any, sender: int, receiver: i
     is_error = (packet.transport == ICMP and np.int64(packet.icmp_type) in (3, 11)) or (
         packet.transport == ICMPV6 and packet.icmp_type < 128
     )
-    if is_error and receiver:
+    # An error from another device is an answer only if its receiver is waiting for one.
+    if is_error and receiver and (not sender or state.counts[receiver, UNANSWERED, 1] > 0.5):
         _attribute(state, packet, event, receiver, False)
         _raise(state, event, RESETS, 1.0)
         return
@@ -228,8 +230,8 @@ def _observe_ip(state: _State, packet: Any, event: Any, sender: int, receiver: i
 
 @kernel
 def _open(state: _State, packet: Any, event: Any, connection: Any, side: int, sender: int, receiver: int) -> None:
-    # If the opening packet was missed, an answer still shows who asked.
-    answers = receiver != 0 and (packet.flags & (SYN | ACK) == SYN | ACK or packet.flags & RST != 0)
+    # If the opening packet was missed, an answer from outside still shows who asked.
+    answers = not sender and (packet.flags & (SYN | ACK) == SYN | ACK or packet.flags & RST != 0)
     opener = receiver if answers else sender
     owner = opener or receiver
     connection.opened, connection.owner, connection.slot = packet.clock, state.roster.devices[owner].low, owner
@@ -258,9 +260,11 @@ def _open(state: _State, packet: Any, event: Any, connection: Any, side: int, se
     contact = state.contacts[slot]
     gap = 0 if fresh else packet.clock - contact.last
     if fresh or gap > 2 * SECOND:  # Connections closer than that are one burst.
-        if not fresh and abs(gap - contact.gap) < 0.3 * gap:
-            _raise(state, event, BEATS, 1.0)
+        contact.even_gaps = contact.even_gaps + 1 if abs(gap - contact.gap) < 0.3 * gap else 1
         contact.gap = gap
+        # Retries are evenly timed too, but they are few, or go to the gateway's name server.
+        if contact.even_gaps >= 3 and not state.roster.devices[receiver].router:
+            _raise(state, event, BEATS, 1.0)
     contact.last = packet.clock
 
 

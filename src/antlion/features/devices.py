@@ -24,7 +24,16 @@ _AWAKE = 3600 * SECOND
 BY_MAC = -1
 """The high half of the identity of a device that is known by its MAC."""
 DEVICE = np.dtype(
-    [("high", "i8"), ("low", "i8"), ("address", "i8"), ("leased", "i8"), ("router", "?"), ("new", "?")], align=True
+    [
+        ("high", "i8"),
+        ("low", "i8"),
+        ("address", "i8"),
+        ("leased", "i8"),
+        ("router", "?"),
+        ("client", "?"),
+        ("new", "?"),
+    ],
+    align=True,
 )
 
 
@@ -52,14 +61,8 @@ def enrol(roster: Roster, high: int, low: int, clock: int) -> int:
     slot, fresh = claim(roster.slots, (high, low, 0, 0, 0), clock)
     if fresh:
         device = roster.devices[slot]
-        device.high, device.low, device.address, device.leased, device.router, device.new = (
-            high,
-            low,
-            0,
-            -_AWAKE,
-            False,
-            True,
-        )
+        device.high, device.low, device.address, device.leased = high, low, 0, -_AWAKE
+        device.router, device.client, device.new = False, False, True
     return slot
 
 
@@ -75,32 +78,36 @@ def sender_of(roster: Roster, packet: Any) -> int:
     from_home = packet.network != OTHER and within(roster.home, packet.src_high, packet.src_low)
     if packet.dst_mac == NO_MAC:
         return enrol(roster, packet.src_high, packet.src_low, packet.clock) if from_home else 0
-    if packet.network == OTHER:
-        return look_up(roster.slots, (BY_MAC, packet.src_mac, 0, 0, 0))
-    if roster.strict and not from_home:
+    if packet.network == OTHER or (roster.strict and not from_home):
         slot = look_up(roster.slots, (BY_MAC, packet.src_mac, 0, 0, 0))
-        return slot if slot and roster.devices[slot].address and not roster.devices[slot].router else 0
+        return slot if packet.network == OTHER or roster.devices[slot].client else 0
     slot = enrol(roster, BY_MAC, packet.src_mac, packet.clock)
     device = roster.devices[slot]
     if packet.network == ARP:
         return slot
     if packet.transport == UDP and packet.dst_port == 67:
         device.leased = packet.clock
-    # A device that has no address here, and passes on packets that have travelled, is a router.
-    travelled = not from_home and np.int64(packet.ttl) not in _FIRST_TTLS
-    if (travelled and not device.address) or (
-        packet.transport == ICMPV6 and packet.icmp_type == _ROUTER_ADVERTISEMENT and not device.address
-    ):
+    if packet.transport == ICMPV6 and packet.icmp_type == _ROUTER_ADVERTISEMENT and not device.client:
         device.router = True
-    if device.router:
-        return (
-            slot if packet.src_low == device.address or (from_home and packet.network == IPV6 and not travelled) else 0
-        )
-    if from_home and packet.network == IPV4 and not device.address and packet.src_low != IPV4_MAPPED:
-        device.address = packet.src_low
-    # A forged source is still this device's packet, unless it is plainly on its way in.
-    inbound = not from_home and not device.address and within(roster.home, packet.dst_high, packet.dst_low)
-    return 0 if inbound else slot
+    # What a client sends is its own, whatever source it claims. Anyone else may be passing it on.
+    if (
+        not device.client
+        and packet.src_low != device.address
+        and _looks_forwarded(roster, packet, from_home, device.router)
+    ):
+        return 0
+    is_first_address = from_home and packet.network == IPV4 and not device.address and packet.src_low != IPV4_MAPPED
+    if is_first_address and not _holder(roster, packet.src_low):
+        bind(roster, slot, packet.src_low, packet.clock)
+    return slot
+
+
+@kernel
+def _looks_forwarded(roster: Roster, packet: Any, from_home: bool, by_router: bool) -> bool:
+    travelled = np.int64(packet.ttl) not in _FIRST_TTLS
+    if packet.network == IPV6:
+        return not from_home and (travelled or by_router)
+    return within(roster.home, 0, packet.dst_low) and (travelled or by_router or not from_home)
 
 
 @kernel
@@ -108,27 +115,40 @@ def receiver_of(roster: Roster, packet: Any, sender: int) -> int:
     """The slot of the known device that the packet is meant for, or 0."""
     to_home = within(roster.home, packet.dst_high, packet.dst_low)
     if packet.dst_mac == NO_MAC:
-        return (
-            enrol(roster, packet.dst_high, packet.dst_low, packet.clock)
-            if to_home and not sender
-            else look_up(roster.slots, (packet.dst_high, packet.dst_low, 0, 0, 0))
-        )
-    if packet.dst_mac & _GROUP_BIT or packet.network == OTHER:
+        if to_home and not sender:
+            return enrol(roster, packet.dst_high, packet.dst_low, packet.clock)
+        return look_up(roster.slots, (packet.dst_high, packet.dst_low, 0, 0, 0))
+    if packet.dst_mac & _GROUP_BIT:
         return 0
     slot = look_up(roster.slots, (BY_MAC, packet.dst_mac, 0, 0, 0))
-    # Whoever is handed a device's packets for the internet is its gateway.
-    outbound = sender and packet.network == IPV4 and not to_home and packet.src_low == roster.devices[sender].address
-    if (
-        outbound
-        and not (slot and roster.devices[slot].address == packet.dst_low)
-        and not within(roster.groups, 0, packet.dst_low)
-    ):
-        if not roster.devices[sender].router:
-            roster.devices[slot or enrol(roster, BY_MAC, packet.dst_mac, packet.clock)].router = True
+    receiver = roster.devices[slot]
+    if slot and packet.dst_low == receiver.address:
+        return slot
+    if sender and not to_home and _leaves_home(roster, packet, roster.devices[sender]):
+        # Whoever is handed a device's own packets for the internet is its gateway, unless it needs one itself.
+        roster.devices[sender].client, roster.devices[sender].router = True, False
+        gateway = roster.devices[slot or enrol(roster, BY_MAC, packet.dst_mac, packet.clock)]
+        gateway.router = not gateway.client
         return 0
-    if not slot:
-        return enrol(roster, BY_MAC, packet.dst_mac, packet.clock) if to_home and not sender else 0
-    return slot if not roster.devices[slot].router or packet.dst_low == roster.devices[slot].address else 0
+    if not slot and not sender and (to_home or (packet.network == IPV6 and not roster.strict)):
+        return enrol(roster, BY_MAC, packet.dst_mac, packet.clock)
+    return 0 if receiver.router or (sender and not to_home) else slot
+
+
+@kernel
+def _leaves_home(roster: Roster, packet: Any, sender: Any) -> bool:
+    if packet.network == IPV4:
+        return packet.src_low == sender.address and not within(roster.groups, 0, packet.dst_low)
+    # IPv6 addresses do not say what is local, so this weaker evidence counts only where there is no IPv4.
+    is_first_hop = packet.ttl == 64 or packet.ttl == 128
+    return is_first_hop and packet.transport != ICMPV6 and not sender.router and not sender.address
+
+
+@kernel
+def _holder(roster: Roster, address: int) -> int:
+    """The slot of the device that holds an IPv4 address, or 0."""
+    owner = np.int64(roster.owners[look_up(roster.bindings, (address, 0, 0, 0, 0))])
+    return int(owner) if roster.devices[owner].address == address else 0
 
 
 @kernel
@@ -137,9 +157,8 @@ def changes_binding(roster: Roster, packet: Any, slot: int) -> bool:
     address, device = packet.src_low, roster.devices[slot]
     if address == IPV4_MAPPED:
         return False
-    owner = np.int64(roster.owners[look_up(roster.bindings, (address, 0, 0, 0, 0))])
-    holder = roster.devices[owner]
-    changes = owner != 0 and owner != slot and holder.address == address
+    owner = _holder(roster, address)
+    holder, changes = roster.devices[owner], owner != 0 and owner != slot
     awake = packet.clock - roster.slots.entries[owner].seen < _AWAKE and packet.clock - device.leased > 60 * SECOND
     if not (changes and (holder.router or awake)):
         bind(roster, slot, address, packet.clock)

@@ -43,6 +43,8 @@ class Extraction:
             yield self._frame(rows)
         if self.extractor.evicted:
             note(f"To keep within its memory, it gave up the state of {self.extractor.evicted:,} stream(s) early.")
+        if others := self.extractor.passed_over:
+            note(f"{others:,} packet(s) belong to no local device, and have no row. --home-net says what is local.")
         if self._labeller and (unused := self._labeller.unused):
             note(f"{len(unused)} rule(s) of --labels matched no row: {listed(unused)}. Times with no zone are UTC.")
 

@@ -31,6 +31,9 @@ class Extractor:
     COLUMNS: ClassVar[Sequence[str]]
     SETTINGS: ClassVar[Sequence[str]] = ()
 
+    passed_over = 0
+    """Packets that belong to no local device, where that matters."""
+
     def __init__(self, columns: Sequence[str] | None = None) -> None:
         if unknown := [name for name in columns or () if name not in self.COLUMNS]:
             raise InputError(f"{self.NAME} has no column {listed(unknown)}. It has {listed(self.COLUMNS)}.")

@@ -1,8 +1,9 @@
 """Labels for extracted rows, from a table of addresses and time spans."""
 
 import math
+import re
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from os import PathLike
 
 import numpy as np
@@ -88,12 +89,13 @@ def _read_rules(path: str | PathLike[str]) -> list[Rule]:
 def _moment(text: str, blank: float, place: str) -> float:
     if not text:
         return blank
-    try:
+    # 20270115 is a date, and a number of thirteen digits is milliseconds.
+    if re.fullmatch(r"(\d{1,7}|\d{9,10})([.,]\d*)?", text):
         return float(text.replace(",", "."))
-    except ValueError:
-        pass
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
         raise InputError(f"{place}: {text!r} is neither Unix seconds nor a time like 2027-01-31 14:05:00.") from None
+    if blank > 0 and len(text) <= 10:  # A day that ends a span is part of it.
+        moment += timedelta(days=1, microseconds=-1)
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

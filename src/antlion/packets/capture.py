@@ -25,9 +25,12 @@ def capture_files(paths: Paths) -> list[Path]:
     """A folder stands for the captures under it."""
     files = []
     for path in map(Path, [paths] if isinstance(paths, str | PathLike) else paths):
-        found = list(filter(is_capture, visible_files(path))) if path != STANDARD_INPUT and path.is_dir() else [path]
+        inside = visible_files(path) if path != STANDARD_INPUT and path.is_dir() else None
+        found = [path] if inside is None else list(filter(is_capture, inside))
         if not found:
             raise InputError(f"{path} holds no pcap or pcapng file. Name the captures.")
+        if others := sorted(set(inside or ()) - set(found)):
+            note(f"Passed over {len(others)} file(s) in {path} that are not captures, such as {others[0].name}.")
         files += found
     if not files:
         raise InputError("Name at least one capture.")
@@ -35,23 +38,62 @@ def capture_files(paths: Paths) -> list[Path]:
 
 
 def with_clocks(batches: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-    state = np.array([-1, 0])
+    state = np.array([-1, 0, 0])
     for batch in batches:
         set_clocks(batch, state)
         yield batch
 
 
-class Capture:
-    """Iterate over it for batches of `PACKET` records. Each file continues the one before."""
+def interleaved(runs: list[tuple[int, Iterator[np.ndarray]]]) -> Iterator[np.ndarray]:
+    """Merge runs of batches, each given with its first time. A run is not opened before it is due."""
+    waiting, held = sorted(runs, key=lambda run: run[0]), dict[Iterator[np.ndarray], np.ndarray]()
+    while held or waiting:
+        # Each run keeps its own order, even where its times step back.
+        times = {run: np.maximum.accumulate(batch["time"]) for run, batch in held.items()}
+        horizon = min((reached[-1] for reached in times.values()), default=np.inf)
+        due = [waiting.pop(0)[1]] if waiting and waiting[0][0] <= horizon else []
+        if not due:
+            counts = {run: reached.searchsorted(horizon, side="right") for run, reached in times.items()}
+            order = np.argsort(np.concatenate([times[run][:count] for run, count in counts.items()]), kind="stable")
+            yield np.concatenate([held[run][:count] for run, count in counts.items()], dtype=PACKET)[order]
+            held = {run: held[run][count:] for run, count in counts.items()}
+            due = [run for run, batch in held.items() if not len(batch)]
+        for run in due:
+            held.pop(run, None)
+            if (batch := next(run, None)) is not None:
+                held[run] = batch
 
-    def __init__(self, paths: Paths) -> None:
+
+def _first_time(source: FrameSource) -> int | None:
+    return next((int(frames["time"][0]) for _, frames in source), None)
+
+
+def check_not_a_capture(output: Path) -> None:
+    """`-o *.pcap`, with the output's name forgotten, must not cost the first capture."""
+    if is_capture(output):
+        raise InputError(f"{output} is a capture, and would be lost. Give another name for the output.")
+
+
+class Capture:
+    """Iterate over it for batches of `PACKET` records. Each file continues the one before.
+
+    With `merged`, files that overlap in time are interleaved, as one network.
+    """
+
+    def __init__(self, paths: Paths, merged: bool = False) -> None:
+        self._merged = merged
         self.sources = list(map(FrameSource, capture_files(paths)))
         self.packets = 0
         self.skipped: Counter[str] = Counter()
         self._unknown_links: set[str] = set()
 
     def __iter__(self) -> Iterator[np.ndarray]:
-        yield from with_clocks(batch for source in self.sources for batch in self._batches(source))
+        if self._merged and len(self.sources) > 1 and all(source.is_file for source in self.sources):
+            starts = {source: start for source in self.sources if (start := _first_time(source)) is not None}
+            batches = interleaved([(start, self._batches(source)) for source, start in starts.items()])
+        else:
+            batches = (batch for source in self.sources for batch in self._batches(source))
+        yield from with_clocks(batches)
         self._finish()
 
     def _batches(self, source: FrameSource) -> Iterator[np.ndarray]:

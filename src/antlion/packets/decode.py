@@ -42,17 +42,22 @@ def decode(data: np.ndarray, frames: np.ndarray, packets: np.ndarray, skips: np.
 def set_clocks(packets: np.ndarray, state: np.ndarray) -> None:
     """The clock waits out a step back of under a second, and carries on from where it was after a longer one.
 
-    `state` is the latest time that the clock follows, or -1 at first, and the clock there.
+    `state` is the clock, or -1 at first, and its offsets from two timelines: this one and the one before. So a
+    stray timestamp, or two sources whose clocks disagree, add no time when the packets return to the other.
     """
-    latest, clock = state[0], state[1]
+    clock, offset, other = state[0], state[1], state[2]
     for packet in packets:
         time = packet.time // 1000
-        if latest >= 0 and time > latest:
-            clock += min(time - latest, _LONGEST_STEP)
-        if time > latest or time < latest - SECOND:
-            latest = time
-        packet.clock = clock
-    state[0], state[1] = latest, clock
+        if clock < 0:
+            clock, offset, other = 0, -time, -time
+        step, other_step = time + offset - clock, time + other - clock
+        if other_step >= -SECOND and (step < -SECOND or other_step < step):
+            offset, other = other, offset
+        elif step < -SECOND:
+            offset, other = clock - time, offset
+        offset = min(offset, clock + _LONGEST_STEP - time)
+        packet.clock = clock = max(clock, time + offset)
+    state[0], state[1], state[2] = clock, offset, other
 
 
 @kernel

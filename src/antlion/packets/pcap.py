@@ -15,6 +15,7 @@ MAGICS = {
     b"\x4d\x3c\xb2\xa1": (False, 1),
     b"\xa1\xb2\x3c\x4d": (True, 1),
 }
+_VERSIONS = 0x02000400, 0x00020004
 
 
 class DamagedError(Exception):
@@ -25,15 +26,17 @@ class Pcap:
     name = "pcap"
 
     def __init__(self) -> None:
-        self._layout = False, 1000, 0
+        self._layout, self._started = (False, 1000, 0), False
 
     def scan(self, data: np.ndarray, at: int, frames: np.ndarray) -> tuple[int, int]:
         """Find whole records from `at` on. Returns where it stopped, and how many `frames` it filled."""
         # A header may come again, when files are joined through a pipe.
-        if magic := MAGICS.get(data[at : at + 4].tobytes()):
+        magic = MAGICS.get(data[at : at + 4].tobytes())
+        if magic and (not self._started or data[at + 4 : at + 8].tobytes() in (b"\2\0\4\0", b"\0\2\0\4")):
             if at + 24 > len(data):
                 return at, 0
             self._layout = *magic, struct.unpack_from(">I" if magic[0] else "<I", data.data, at + 20)[0] & 0xFFFF
+            self._started = True
             return at + 24, 0
         stop, count = _records(data, at, *self._layout, frames)
         if count < 0:
@@ -46,11 +49,11 @@ def _records(data: np.ndarray, at: int, big_endian: bool, tick: int, link: int, 
     count = 0
     while count < len(frames) and at + 16 <= len(data):
         seconds, captured = ordered(data, at, 4, big_endian), ordered(data, at + 8, 4, big_endian)
-        if seconds in (0xA1B2C3D4, 0xA1B23C4D, 0xD4C3B2A1, 0x4D3CB2A1):
+        if seconds in (0xA1B2C3D4, 0xA1B23C4D, 0xD4C3B2A1, 0x4D3CB2A1) and ordered(data, at + 4, 4, True) in _VERSIONS:
             break  # Another file's header.
         length = ordered(data, at + 12, 4, big_endian)
         # A file that was being written when the power failed often ends in zeros.
-        if captured > LONGEST_RECORD or (captured | length | seconds) == 0:
+        if captured > min(length or captured, LONGEST_RECORD) or (captured | length | seconds) == 0:
             return at, count if count else -1
         if at + 16 + captured > len(data):
             break
