@@ -19,7 +19,7 @@ def pieces(flows, count, packets_a_second=20_000, start=0):
         device, inbound = flow % DEVICES * bool(flows), (rng.random(len(flow)) < 0.5) | (flows is None)
         remote = 0x0B000000 + (flow % 1000 if flows else flow)
         ends = {
-            "mac": (0x020000000100 + device, 0x020000000001),
+            "mac": (0x020000000110 + device, 0x020000000001),
             "low": (IPV4_MAPPED | 0xC0A8010A + device, IPV4_MAPPED | remote),
             "port": (1024 + flow % 60_000 if flows else 80, 443 if flows else 1024 + flow % 60_000),
         }

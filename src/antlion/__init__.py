@@ -24,9 +24,12 @@ _HOMES = {
     "SwarmTuner": "selection.tuner",
     "evaluate": "methods.evaluation",
     "extract": "features.extraction",
+    "learn": "sensor.learning",
     "load": "methods.model_file",
     "minimize": "swarm.minimize",
+    "simulate": "sensor.simulation",
     "train": "methods.training",
+    "watch": "sensor.watching",
 }
 __all__ = list(_HOMES)
 

@@ -64,3 +64,14 @@ def test_inspect(cli, capture):
     found = cli("inspect", capture, "--json").json
     assert (found["packets"], found["top_senders"]["192.168.1.7"], found["end"]) == (600, 200, START + 5001.99)
     assert "600 packets" in cli("inspect", capture.parent).out
+
+
+def test_a_capture_is_never_overwritten(cli, capture, tmp_path):
+    other = write(tmp_path / "other.pcap", [packet(0, "192.168.1.2", "203.0.113.9")])
+    before = other.read_bytes()
+    assert (
+        cli("extract", capture, "--features", "packets", "-o", other).status
+        == cli("learn", capture, "-o", other).status
+        == 2
+    )
+    assert other.read_bytes() == before

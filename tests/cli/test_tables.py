@@ -33,12 +33,6 @@ def test_no_test_rows_means_no_metrics(cli, flows_csv, model):
     assert cli("train", flows_csv, "-o", model, "--test-share", 0, "--iterations", 1, "--json").json["metrics"] is None
 
 
-def test_the_demo_says_that_it_is_simulated(cli, tmp_path):
-    run = cli("demo", "-o", tmp_path / "demo")
-    assert run.status == 0
-    assert "simulated" in run.out
-
-
 @pytest.mark.parametrize(
     ("content", "message"),
     [

@@ -8,12 +8,22 @@ from typing import Annotated, NoReturn
 import typer
 
 from antlion import __version__
-from antlion.cli import demo, evaluate, extract, inspect, predict, train
+from antlion.cli import demo, evaluate, extract, inspect, learn, predict, simulate, train, watch
 from antlion.cli.console import say
 from antlion.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (demo.demo, inspect.inspect, train.train, predict.predict, evaluate.evaluate, extract.extract):
+for command in (
+    demo.demo,
+    inspect.inspect,
+    train.train,
+    predict.predict,
+    evaluate.evaluate,
+    extract.extract,
+    learn.learn,
+    watch.watch,
+    simulate.simulate,
+):
     app.command()(command)
 
 

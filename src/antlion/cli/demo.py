@@ -3,24 +3,28 @@ from typing import Annotated
 
 from typer import Option
 
-from antlion.cli.console import say, show, working
-from antlion.cli.results import show_training
+from antlion.cli.console import show, working
+from antlion.cli.learn import learn
+from antlion.cli.watch import watch
+
+_ATTACKS = "login-guessing", "address-sweep", "beacon", "udp-flood"
 
 
 def demo(
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="Where to write.")] = Path("antlion-demo"),
 ) -> None:
-    """Train a detector on a small simulated table."""
-    table, model = output / "simulated-flows.csv", output / "simulated.antlion"
+    """Simulate a home, learn it, and watch a day on which it is attacked."""
+    quiet, today, model, eve = (output / name for name in ("quiet-days.pcap", "today.pcap", "home.antlion", "eve.json"))
     output.mkdir(parents=True, exist_ok=True)
+    show("This home and its attacks are simulated. They exist only in files.", "bold")
     with working():
-        from antlion.methods.training import train
-        from antlion.tables.simulated import simulated_flows
-        from antlion.tables.writer import write_table
+        from antlion.sensor.simulation import simulate
 
-        write_table(iter([simulated_flows()]), table)
-        detector = train(table)
-        detector.save(model)
-    show("This table is simulated: its scores say nothing about real traffic.", "bold")
-    show_training(detector.report)
-    say(f"Next, try: antlion predict {model} {table} -o {output / 'predictions.csv'}")
+        simulate(quiet, hours=72)
+        simulate(today, _ATTACKS, seed=3)
+    show(f"$ antlion learn {quiet} -o {model}")
+    learn([quiet], model)
+    show()
+    show(f"$ antlion watch {model} {today} --eve {eve}")
+    eve.unlink(missing_ok=True)
+    watch(model, [today], eve)

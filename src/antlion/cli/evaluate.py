@@ -13,9 +13,9 @@ def evaluate(
     """Measure a saved model on labelled rows."""
     with working():
         from antlion.methods import evaluation
-        from antlion.methods.model_file import load
+        from antlion.methods.model_file import load_detector
 
-        detector = load(model)
+        detector = load_detector(model)
         metrics = evaluation.evaluate(detector, data, label=label, normal=normal or ())
     if as_json:
         # The metrics stand at the top, and also where `train --json` has them.

@@ -6,6 +6,7 @@ from typer import Argument
 
 from antlion.cli import options
 from antlion.cli.console import show, show_json, show_table, working
+from antlion.cli.findings import show_devices
 from antlion.cli.results import show_cautions, show_training
 from antlion.files import visible_files
 
@@ -25,7 +26,9 @@ def inspect(
 
         if len(paths) == 1 and is_model(paths[0]):
             detector = load(paths[0])
-            found, shown = {**detector.report, "classes": detector.classes}, show_training
+            found, shown = detector.report, show_devices
+            if "devices" not in found:
+                found, shown = {**found, "classes": detector.classes}, show_training
         elif _are_captures(paths):
             from antlion.packets.summary import summarise
 

@@ -20,4 +20,5 @@ Normal = Annotated[list[str] | None, Option(metavar="NAME", help="A class that i
 Drop = Annotated[list[str] | None, Option(metavar="COL", help="Leave this column out. Repeatable.")]
 Keep = Annotated[list[str] | None, Option(metavar="COL", help="Keep a column that the audit drops. Repeatable.")]
 Text = Annotated[list[str] | None, Option(metavar="COL", help="Read this column as categories. Repeatable.")]
+Seed = Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same result.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]

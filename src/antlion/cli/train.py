@@ -45,7 +45,7 @@ def train(
     candidates: Annotated[
         int | None, Option(min=1, metavar="N", help="For h3sc: how many settings tuning tries.", show_default="12")
     ] = None,
-    seed: Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same model.")] = 0,
+    seed: options.Seed = 0,
     jobs: Annotated[int | None, Option(min=1, metavar="N", help="Threads.", show_default="every core")] = None,
     as_published: Annotated[
         bool, Option("--as-published", help="Use the paper's objective, columns and protocol, leaks included.")

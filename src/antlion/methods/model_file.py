@@ -32,9 +32,11 @@ _KINDS = {
     "knn": "models.knn.KNNClassifier",
     "knn-novelty": "models.novelty.KNNNoveltyDetector",
     "lstm": "models.lstm.LSTMAutoencoderClassifier",
+    "namer": "sensor.naming.Namer",
     "network": "models.network.SwarmNetworkClassifier",
     "one-class": "methods.ssa_alo.OneClassModel",
     "row-statistics": "models.row_statistics.RowStatistics",
+    "sensor": "sensor.model.SensorModel",
     "sugeno": "models.sugeno.Sugeno",
     "svm": "models.svm.MahalanobisSVC",
     "unfamiliar": "methods.h3sc.UnfamiliarModel",
@@ -76,10 +78,10 @@ def is_model(path: Path) -> bool:
 
 
 def load(path: str | PathLike[str]) -> Any:
-    """Open a model that `antlion train` or `Detector.save` wrote, as a `Detector`."""
+    """Open a model: a `Detector` from `antlion train`, or a `SensorModel` from `antlion learn`."""
     path = Path(path)
     if not path.is_file():
-        raise InputError(f"{path} is not a file. Give the model that `antlion train -o` wrote.")
+        raise InputError(f"{path} is not a file. Give the model that `antlion train` or `antlion learn` wrote.")
     with path.open("rb") as stream:
         try:
             with zipfile.ZipFile(stream) as archive:
@@ -94,6 +96,12 @@ def load(path: str | PathLike[str]) -> Any:
             ) from error
 
 
+def load_detector(path: Path) -> Any:
+    if "devices" in (model := load(path)).report:
+        raise InputError(f"{path} was made by `antlion learn`, and judges packets. Use it with `antlion watch`.")
+    return model
+
+
 def _read(archive: zipfile.ZipFile, path: Path) -> Any:
     if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
         raise ValueError("it unpacks to more than 2 GiB")
@@ -103,8 +111,8 @@ def _read(archive: zipfile.ZipFile, path: Path) -> Any:
         raise UnsupportedError(
             f"{path} has model format {outline['format']}, newer than this Antlion's {FORMAT}. Upgrade Antlion."
         )
-    if outline["content"]["$"][0] != "detector":
-        raise ValueError("it holds no detector")
+    if outline["content"]["$"][0] not in ("detector", "sensor"):
+        raise ValueError("it holds no model")
 
     def decode(value: dict[str, Any]) -> Any:
         if value.keys() != {"$"} or not isinstance(value["$"], list):

@@ -1,0 +1,1 @@
+"""The sensor: learn a network without labels, watch it, and raise incidents."""

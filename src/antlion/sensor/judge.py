@@ -1,0 +1,162 @@
+"""Hold each packet's signals to its device's limits, and keep one incident open for as long as they are passed.
+
+A flood would leave the hour's counts over their limits all day. So whenever a limit is passed, most of every
+count is forgiven, and an incident goes on only while the device keeps filling them up again.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import int64
+
+from antlion.compiled import kernel
+from antlion.features.behaviour import WINDOWS, fades
+from antlion.packets.fields import SECOND
+from antlion.sensor.signals import N_COUNTS, SIGNALS
+
+DONE, STRANGER, RAISED, ENDED = range(4)
+RECENT_PEERS = 64
+_WINDOW_SECONDS = tuple(WINDOWS.values())
+_LEAST_HOLD = 300 * SECOND
+_KEPT = 0.25
+_NEVER = 1 << 62
+
+_WATCHED = np.dtype(
+    [
+        *((name, "i8") for name in ("high", "low", "forgiven_at", "hold", "deadline", "last_time", "seen")),
+        *((name, "i8") for name in ("packets", "bytes", "packets_so_far", "bytes_so_far")),
+        ("limits", "f4", len(SIGNALS)),
+        ("forgiven", "f8", N_COUNTS),
+        ("evidence", "f8", len(SIGNALS)),  # The signals, less what was forgiven, when the incident was raised.
+        ("peers", "i8", (RECENT_PEERS, 3)),  # An address, and the counters that its packet raised.
+        ("known", "?"),
+        ("tainted", "?"),
+        ("open", "?"),
+    ],
+    align=True,
+)
+
+
+class Docket(NamedTuple):
+    devices: np.ndarray
+    """By slot."""
+    next_deadline: np.ndarray
+
+
+def empty_docket(size: int) -> Docket:
+    return Docket(np.zeros(size, _WATCHED), np.array([_NEVER]))
+
+
+@kernel
+def judge(
+    docket: Docket, packets: np.ndarray, events: np.ndarray, values: np.ndarray, start: int
+) -> tuple[int, int, int, int]:
+    """Go on from row `start` until something happens. Returns what, at which row, to which slot, by which signal."""
+    for row in range(start, len(packets)):
+        packet, event = packets[row], events[row]
+        if packet.clock > docket.next_deadline[0]:
+            slot = _overdue(docket, packet.clock)
+            if slot:
+                return ENDED, row, slot, 0
+        if not event.slot:
+            continue
+        slot, device = int64(event.slot), docket.devices[event.slot]
+        if not device.known or device.low != event.low or device.high != event.high:
+            return ENDED if _close(device) else STRANGER, row, slot, 0
+        peer = device.peers[device.seen % RECENT_PEERS]
+        peer[0], peer[1] = (packet.dst_high, packet.dst_low) if event.sent else (packet.src_high, packet.src_low)
+        peer[2] = event.raised
+        signal = _passed(device, packet, event, values, row)
+        seconds = _seconds_to_fill(device, signal, values, row) if 0 <= signal < N_COUNTS else 1
+        # Something sudden is not part of a slow attack that is still open.
+        if signal >= 0 and seconds <= 10 and device.hold > _LEAST_HOLD and _close(device):
+            return ENDED, row, slot, 0
+        device.seen += 1
+        device.packets_so_far += 1
+        device.bytes_so_far += packet.length
+        if signal >= 0:
+            was_open = device.open
+            if not was_open:
+                _keep_evidence(device, packet.clock, values, row)
+            _prolong(docket, device, packet, seconds)
+            _forgive(device, packet.clock, values, row)
+            if not was_open:
+                return RAISED, row, slot, signal
+    return DONE, len(packets), 0, 0
+
+
+@kernel
+def _passed(device: Any, packet: Any, event: Any, values: np.ndarray, row: int) -> int:
+    """The signal furthest over its limit among those that this packet raised, or -1."""
+    factors = fades(packet.clock - device.forgiven_at) if device.tainted else (0.0, 0.0, 0.0, 0.0, 0.0)
+    worst, found = 1.0, -1
+    for counter in range(N_COUNTS // 5):
+        if event.raised >> counter & 1:
+            for window in range(5):
+                signal = 5 * counter + window
+                count = values[signal, row] - device.forgiven[signal] * factors[window]
+                if count > worst * device.limits[signal]:
+                    worst, found = count / device.limits[signal], signal
+    if found < 0 and not device.open:
+        for signal in range(N_COUNTS, len(device.limits)):
+            if values[signal, row] > device.limits[signal]:
+                return signal
+    return found
+
+
+@kernel
+def _seconds_to_fill(device: Any, signal: int, values: np.ndarray, row: int) -> int:
+    """The shortest window that holds most of the limit's worth. A flood passes the hour's limit too, but at once."""
+    for window in range(signal % 5):
+        if values[signal - signal % 5 + window, row] > 0.7 * device.limits[signal]:
+            return _WINDOW_SECONDS[window]
+    return _WINDOW_SECONDS[signal % 5]
+
+
+@kernel
+def _keep_evidence(device: Any, clock: int, values: np.ndarray, row: int) -> None:
+    factors = fades(clock - device.forgiven_at)
+    for signal in range(len(device.evidence)):
+        forgiven = device.forgiven[signal] * factors[signal % 5] if signal < N_COUNTS else 0.0
+        device.evidence[signal] = max(values[signal, row] - forgiven, 0.0)
+
+
+@kernel
+def _prolong(docket: Docket, device: Any, packet: Any, window_seconds: int) -> None:
+    if not device.open:
+        device.open, device.hold, device.packets_so_far, device.bytes_so_far = True, _LEAST_HOLD, 1, packet.length
+    device.hold = max(device.hold, 2 * window_seconds * SECOND)
+    device.deadline, device.last_time = packet.clock + device.hold, packet.time
+    device.packets, device.bytes = device.packets_so_far, device.bytes_so_far
+    docket.next_deadline[0] = min(docket.next_deadline[0], device.deadline)
+
+
+@kernel
+def _forgive(device: Any, clock: int, values: np.ndarray, row: int) -> None:
+    factors = fades(clock - device.forgiven_at)
+    for signal in range(N_COUNTS):
+        excess = values[signal, row] - _KEPT * device.limits[signal]
+        device.forgiven[signal] = max(device.forgiven[signal] * factors[signal % 5], excess, 0.0)
+    device.forgiven_at, device.tainted = clock, True
+
+
+@kernel
+def _close(device: Any) -> bool:
+    was_open, device.open = device.open, False
+    return was_open
+
+
+@kernel
+def _overdue(docket: Docket, clock: int) -> int:
+    """Close an incident whose time is up and return its slot; or, if there is none, find the next deadline."""
+    earliest = _NEVER
+    for slot, device in enumerate(docket.devices):
+        if device.open and clock > device.deadline:
+            device.open = False
+            # The attack's last packets may have left its counts just short of their limits.
+            for signal in range(N_COUNTS):
+                device.forgiven[signal] += min(device.forgiven[signal], (1 - _KEPT) * device.limits[signal])
+            return slot
+        earliest = min(earliest, device.deadline) if device.open else earliest
+    docket.next_deadline[0] = earliest
+    return 0

@@ -1,0 +1,43 @@
+"""What `learn` makes and `watch` uses."""
+
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from antlion.methods import model_file
+from antlion.packets.exchanges import Site
+from antlion.sensor.naming import Namer
+from antlion.sensor.signals import SIGNALS
+
+
+@dataclass(frozen=True)
+class SensorModel:
+    """`identities`, `peaks` and `limits` have a row for each device."""
+
+    signals: list[str]
+    extractors: list[str]
+    home_net: list[str]
+    identities: np.ndarray = field(repr=False)
+    peaks: np.ndarray = field(repr=False)
+    limits: np.ndarray = field(repr=False)
+    services: np.ndarray = field(repr=False)
+    gateways: list[list[int]] = field(repr=False)
+    """MAC and address."""
+    namer: Namer = field(repr=False)
+    report: dict[str, Any] = field(repr=False)
+
+    def __post_init__(self) -> None:
+        table = len(self.identities), len(SIGNALS)
+        fits = self.peaks.shape == self.limits.shape == table and self.identities.shape == (table[0], 2)
+        if not (fits and self.signals == list(SIGNALS) and self.services.ndim == 1 and self.services.dtype == np.int64):
+            raise ValueError("its devices do not hold together")
+
+    @property
+    def sites(self) -> list[Site]:
+        return [Site(0, 0, *gateway) for gateway in self.gateways]
+
+    def save(self, path: str | PathLike[str]) -> None:
+        model_file.save(self, Path(path))
