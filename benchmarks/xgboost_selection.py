@@ -7,7 +7,7 @@ from xgboost import XGBClassifier
 import antlion
 
 # MAFESE takes over a second for each subset of CIC-IDS2017, so that table gets a short run, once.
-RUNS = {"IoTID20": (100, SEEDS), "CIC-IDS2017": (20, [0])}
+RUNS = {"IoTID20": (100, SEEDS[:3]), "CIC-IDS2017": (20, [0])}
 
 
 def held_out_f1(arrays, mask):

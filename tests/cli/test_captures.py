@@ -46,7 +46,7 @@ def test_the_first_matching_rule_gives_the_label(cli, tmp_path):
     assert "matched no row: 'none'" in run.err
 
 
-@pytest.mark.parametrize("rule", ["cam,,,a", "*,01/02/2027,,a", "*,5,4,a", "*,1,2,"])
+@pytest.mark.parametrize("rule", ["cam,,,a", "*,01/02/2027,,a", "*,46402.34,,a", "*,5,4,a", "*,1,2,"])
 def test_a_bad_rule_is_named(cli, capture, tmp_path, rule):
     (tmp_path / "labels.csv").write_text(f"address,start,end,label\n{rule}\n")
     run = cli("extract", capture, "--features", "flows", "--labels", tmp_path / "labels.csv", "-o", tmp_path / "o.csv")

@@ -89,8 +89,8 @@ def _read_rules(path: str | PathLike[str]) -> list[Rule]:
 def _moment(text: str, blank: float, place: str) -> float:
     if not text:
         return blank
-    # 20270115 is a date, and a number of thirteen digits is milliseconds.
-    if re.fullmatch(r"(\d{1,7}|\d{9,10})([.,]\d*)?", text):
+    # 20270115 is a date, 46402.34 is a spreadsheet's, and a number of thirteen digits is milliseconds.
+    if re.fullmatch(r"(?!4\d{4}\b)(\d{1,7}|\d{9,10})([.,]\d*)?", text):
         return float(text.replace(",", "."))
     try:
         moment = datetime.fromisoformat(text)

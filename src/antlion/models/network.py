@@ -20,6 +20,13 @@ from antlion.threads import in_pieces
 SWARM_ROWS = 4096
 
 
+class _SinglePrecisionSearch(Search):
+    """With hundreds of weights, moving the swarm costs about as much as scoring it."""
+
+    def scatter(self, count: int) -> np.ndarray:
+        return self.rng.random((count, self.dimensions), dtype=np.float32)
+
+
 class SwarmNetworkClassifier(Classifier):
     """Rectified hidden units and a softmax. Scale the features first.
 
@@ -65,7 +72,7 @@ class SwarmNetworkClassifier(Classifier):
         if self.evaluations:
             sample = rng.permutation(stratified_sample(codes, SWARM_ROWS, rng))
             error = AbsoluteError(shape, rows[sample], codes[sample])
-            search = Search(shape.size, self.population, rng)
+            search = _SinglePrecisionSearch(shape.size, self.population, rng)
             found = run(
                 find_optimizer(self.optimizer), error, search, self.evaluations, self.n_jobs, "Searching weights"
             )

@@ -23,7 +23,7 @@ def move_whales(
 ) -> tuple[np.ndarray, Phases]:
     """Half of them go to |best - x| e^l cos(2 pi l) + best, with l in [-1, 1], and the others encircle."""
     a, c = coefficients(whales.shape, progress, rng)
-    choice, turn = rng.random((2, len(whales), 1))
+    choice, turn = rng.random((2, len(whales), 1), dtype=np.float32)
     phases = Phases(choice >= 0.5, np.abs(a) >= 1)
     prey = prey_for(whales, best, phases, rng)
     turn = 2 * turn - 1
