@@ -35,7 +35,7 @@ def test_counts_on_a_worked_example(behaviour):
     expected |= {"bytes_in": 60 * faded(1, 3) + 142, "connections": faded(0, 2, 4), "connections_in": 1}
     expected |= {
         "peers": faded(2, 4),
-        "ports": faded(2, 4),
+        "ports": faded(2, 4, 5),
         "unanswered": faded(4),
         "resets": faded(3),
         "logins": faded(2),

@@ -5,13 +5,14 @@ import jsonschema
 import numpy as np
 import polars as pl
 import pytest
-from traffic import arp, packet, write
+from traffic import arp, ip, packet, write
 
 import antlion
 from antlion import InputError
 from antlion.packets.attacks import ATTACKS, attack_traffic
 from antlion.packets.capture import Capture, with_clocks
-from antlion.packets.exchanges import in_order
+from antlion.packets.exchanges import IN, OUT, in_order, session
+from antlion.packets.fields import ACK, SYN, UDP
 from antlion.packets.home import home_site, home_traffic
 from antlion.sensor.eve import eve_record
 from antlion.sensor.incidents import Incident, IncidentEnd, NewDevice
@@ -98,6 +99,50 @@ def test_the_reason_has_numbers_and_the_peer(sensor, day, rng):
     assert incident.peers == ["128.168.1.11"]
 
 
+def test_an_outage_and_a_download_are_not_attacks(sensor, day):
+    site, server, later = home_site(1), ip("203.0.113.9"), HOME_START + 600
+    retries = site.exchanges(later + np.arange(1, 300) * 30.0, server, 8883, 2000 + np.arange(299), [(0, OUT, SYN, 0)])
+    download = site.exchanges(
+        later + np.arange(6000) / 300, server, 443, 5000, [(0, IN, ACK, 1400), (0.001, OUT, ACK, 0)]
+    )
+    answered = [site.exchanges(np.array([later - 9]), server, port, 5000, session(9, 9)[:5]) for port in (443, 8883)]
+    assert watched(sensor, day, retries, download, *answered) == []
+
+
+def test_a_beacon_from_one_udp_port_is_caught(sensor, day):
+    beacon = home_site(1).exchanges(
+        HOME_START + np.arange(200) * 60.0, ip("203.0.113.9"), 123, 4444, [(0, OUT, 0, 9)], UDP
+    )
+    incident, _ = watched(sensor, day, beacon)
+    assert incident.time / 1e9 - HOME_START < 1800
+
+
+def test_a_flood_with_forged_macs_or_sources_is_still_the_devices(sensor, day, rng):
+    flood = attack_traffic("syn-flood", home_site(1), HOME_START + 3600, rng, seconds=2)
+    by_mac, by_source = flood.copy(), flood.copy()
+    by_mac["src_mac"] = rng.integers(1 << 40, size=len(flood))
+    by_source["src_low"], by_source["dst_low"], by_source["dst_mac"] = (
+        flood["dst_low"],
+        home_site(0).address,
+        home_site(0).mac,
+    )
+    for forged in (by_mac, by_source):
+        assert [one.device for one in watched(sensor, day, forged)[:-1]] == [PLUG]
+
+
+def test_an_attack_on_a_device_does_not_hide_its_own(sensor, day, rng):
+    knocks = home_site(1).exchanges(
+        HOME_START + np.arange(4000) / 2, ip("203.0.113.9"), 2000 + np.arange(4000), 80, [(0, IN, SYN, 0)]
+    )
+    found = watched(sensor, day, knocks, attack_traffic("udp-flood", home_site(1), HOME_START + 900, rng))
+    first, second = (one for one in found if isinstance(one, Incident))
+    assert (first.kind, first.reason.startswith("reached from outside"), second.kind) == (
+        "unfamiliar",
+        True,
+        "udp-flood",
+    )
+
+
 def test_a_stranger_is_announced_once_and_judged_cautiously(sensor, rng):
     home = home_traffic(4, HOME_START, 3 * 3600, rng)
     found = watched(sensor, home, attack_traffic("syn-flood", home_site(3), HOME_START + 3600, rng))
@@ -105,9 +150,10 @@ def test_a_stranger_is_announced_once_and_judged_cautiously(sensor, rng):
     assert found[2].device == "02:00:00:00:01:13"
 
 
-def test_learning_says_who_is_infected_and_who_is_too_quiet(tmp_path, day, rng):
+@pytest.mark.parametrize("name", ["address-sweep", "udp-flood"])
+def test_learning_says_who_is_infected_and_who_is_too_quiet(tmp_path, day, rng, name):
     brief = [packet(time, "192.168.1.99", "203.0.113.9", 1, 1) for time in (1, 2, 3)]
-    infected = in_order([day, attack_traffic("address-sweep", home_site(1), HOME_START + 99, rng), *brief])
+    infected = in_order([day, attack_traffic(name, home_site(1), HOME_START + 99, rng), *brief])
     model = antlion.learn(write(tmp_path / "c", [infected]))
     states = {one["address"]: one["state"] for one in model.report["devices"] if not one["gateway"]}
     assert states == {"192.168.1.10": "learned", "192.168.1.11": "looks infected", "192.168.1.99": "too little traffic"}

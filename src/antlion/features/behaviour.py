@@ -50,11 +50,14 @@ COUNTERS = {
 ) = range(len(COUNTERS))
 
 LOGIN_PORTS = 21, 22, 23, 2222, 2323, 3389, 5900
-_QUIET = 120 * SECOND
+_QUIET = 20 * SECOND
 """After this, the same UDP or ICMP endpoints make a new connection."""
 
-EVENT = np.dtype([("high", "i8"), ("low", "i8"), ("slot", "u4"), ("raised", "u2"), ("sent", "?")], align=True)
-"""For each packet: its device's identity and slot (0 for none), a bit for each counter it raised, and its way."""
+EVENT = np.dtype(
+    [("high", "i8"), ("low", "i8"), ("slot", "u4"), ("raised", "u2"), ("sent", "?"), ("own", "?")], align=True
+)
+"""For each packet: its device's identity and slot (0 for none), a bit for each counter it raised, whether
+the device sent it, and whether the device opened its connection."""
 _CONNECTION = np.dtype(
     [
         ("opened", "i8"),
@@ -65,10 +68,14 @@ _CONNECTION = np.dtype(
         ("local", "?"),
         ("answered", "?"),
         ("reset", "?"),
+        ("awaited", "?"),  # Whether it counts as unanswered.
+        ("to_acknowledge", "?"),
+        ("contact", "u4"),
     ],
     align=True,
 )
-_CONTACT = np.dtype([("last", "i8"), ("gap", "i8"), ("even_gaps", "i8")])
+_CONTACT = np.dtype([("last", "i8"), ("gap", "i8"), ("even_gaps", "i8"), ("tries", "i8")])
+"""`tries` counts connections since the last answer, or is -1 if there never was one."""
 _PEER, _PORT, _SERVICE = range(3)
 
 
@@ -143,10 +150,12 @@ def _observe(
 ) -> None:
     for row, packet in enumerate(packets):
         event, sender = events[row], sender_of(state.roster, packet)
+        event.own = True
         if packet.network >= IPV4:
             _observe_ip(state, packet, event, sender, receiver_of(state.roster, packet, sender))
         elif sender:
-            _attribute(state, packet, event, sender, True)
+            # An ARP reply is the asker's doing.
+            _attribute(state, packet, event, sender, True, packet.network != ARP or packet.arp_operation == REQUEST)
             if packet.network == ARP:
                 _observe_arp(state, packet, event)
         for place, column in enumerate(wanted):
@@ -154,7 +163,7 @@ def _observe(
 
 
 @kernel
-def _attribute(state: _State, packet: Any, event: Any, slot: int, sent: bool) -> None:
+def _attribute(state: _State, packet: Any, event: Any, slot: int, sent: bool, counted: bool) -> None:
     """Make the packet this device's, and bring its counts up to now."""
     device, counts = state.roster.devices[slot], state.counts[slot]
     event.high, event.low, event.slot, event.sent = device.high, device.low, slot, sent
@@ -166,8 +175,7 @@ def _attribute(state: _State, packet: Any, event: Any, slot: int, sent: bool) ->
             for window in range(5):
                 counts[counter, window] = counts[counter, window] * factors[window] + 1e-100
     state.clocks[slot] = packet.clock
-    # An ARP reply is the asker's doing.
-    if packet.network != ARP or packet.arp_operation == REQUEST:
+    if counted:
         _raise(state, event, PACKETS_OUT if sent else PACKETS_IN, 1.0)
         _raise(state, event, BYTES_OUT if sent else BYTES_IN, packet.length)
 
@@ -199,7 +207,7 @@ def _observe_ip(state: _State, packet: Any, event: Any, sender: int, receiver: i
     )
     # An error from another device is an answer only if its receiver is waiting for one.
     if is_error and receiver and (not sender or state.counts[receiver, UNANSWERED, 1] > 0.5):
-        _attribute(state, packet, event, receiver, False)
+        _attribute(state, packet, event, receiver, False, True)
         _raise(state, event, RESETS, 1.0)
         return
     if not sender and not receiver:
@@ -215,10 +223,16 @@ def _observe_ip(state: _State, packet: Any, event: Any, sender: int, receiver: i
         _open(state, packet, event, connection, side, sender, receiver)
         return
     from_opener = side == connection.side
-    _attribute(state, packet, event, connection.slot, from_opener == connection.local)
+    sent, event.own = from_opener == connection.local, connection.local
+    # A download must not look like a flood of acknowledgements.
+    acknowledges = sent and connection.to_acknowledge and packet.payload == 0
+    connection.to_acknowledge = not sent and packet.payload > 0
+    _attribute(state, packet, event, connection.slot, sent, not acknowledges)
     if connection.local and not from_opener:
         if not connection.answered:
-            waited = fades(packet.clock - connection.opened)
+            state.contacts[connection.contact].tries = 0
+        if connection.awaited:
+            waited, connection.awaited = fades(packet.clock - connection.opened), False
             for window in range(5):
                 left = state.counts[event.slot, UNANSWERED, window] - waited[window]
                 state.counts[event.slot, UNANSWERED, window] = max(left, 0)
@@ -230,42 +244,37 @@ def _observe_ip(state: _State, packet: Any, event: Any, sender: int, receiver: i
 
 @kernel
 def _open(state: _State, packet: Any, event: Any, connection: Any, side: int, sender: int, receiver: int) -> None:
-    # If the opening packet was missed, an answer from outside still shows who asked.
-    answers = not sender and (packet.flags & (SYN | ACK) == SYN | ACK or packet.flags & RST != 0)
-    opener = receiver if answers else sender
-    owner = opener or receiver
+    owner, event.own = sender or receiver, sender != 0
     connection.opened, connection.owner, connection.slot = packet.clock, state.roster.devices[owner].low, owner
-    connection.side, connection.local, connection.answered, connection.reset = (
-        side ^ answers,
-        opener != 0,
-        answers,
-        False,
-    )
-    _attribute(state, packet, event, owner, opener != 0 and not answers)
-    if answers:
-        return
-    if not opener:
-        _raise(state, event, CONNECTIONS_IN, 1.0)
-        return
-    _raise(state, event, CONNECTIONS, 1.0)
-    _raise(state, event, UNANSWERED, 1.0)
+    connection.side, connection.local, connection.contact = side, sender != 0, 0
+    connection.answered = connection.reset = connection.awaited = connection.to_acknowledge = False
+    _attribute(state, packet, event, owner, sender != 0, True)
+    _raise(state, event, CONNECTIONS if sender else CONNECTIONS_IN, 1.0)
     service = np.int64(packet.protocol) << 16 | packet.dst_port
-    _count_distinct(state, packet, event, PEERS, (packet.dst_high, packet.dst_low, _PEER))
     _count_distinct(state, packet, event, PORTS, (0, service, _PORT))
     if packet.protocol == TCP and np.int64(packet.dst_port) in LOGIN_PORTS:
         _raise(state, event, LOGINS, 1.0)
-    slot, fresh = claim(
-        state.contact_slots, (event.low, packet.dst_high, packet.dst_low, service, _SERVICE), packet.clock
-    )
-    contact = state.contacts[slot]
-    gap = 0 if fresh else packet.clock - contact.last
+    if sender:
+        _count_distinct(state, packet, event, PEERS, (packet.dst_high, packet.dst_low, _PEER))
+        _contact(state, packet, event, connection, service, state.roster.devices[receiver].router)
+
+
+@kernel
+def _contact(state: _State, packet: Any, event: Any, connection: Any, service: int, is_gateway: bool) -> None:
+    key = event.low, packet.dst_high, packet.dst_low, service, _SERVICE
+    connection.contact, fresh = claim(state.contact_slots, key, packet.clock)
+    contact = state.contacts[connection.contact]
+    gap, contact.last = 0 if fresh else packet.clock - contact.last, packet.clock
+    contact.tries = -1 if fresh or contact.tries < 0 else contact.tries + 1
+    if contact.tries > 1:
+        return  # A server that used to answer is down, and the device is only retrying.
+    connection.awaited = True
+    _raise(state, event, UNANSWERED, 1.0)
     if fresh or gap > 2 * SECOND:  # Connections closer than that are one burst.
         contact.even_gaps = contact.even_gaps + 1 if abs(gap - contact.gap) < 0.3 * gap else 1
         contact.gap = gap
-        # Retries are evenly timed too, but they are few, or go to the gateway's name server.
-        if contact.even_gaps >= 3 and not state.roster.devices[receiver].router:
+        if contact.even_gaps >= 3 and not is_gateway:
             _raise(state, event, BEATS, 1.0)
-    contact.last = packet.clock
 
 
 @kernel

@@ -81,6 +81,11 @@ def sender_of(roster: Roster, packet: Any) -> int:
     if packet.network == OTHER or (roster.strict and not from_home):
         slot = look_up(roster.slots, (BY_MAC, packet.src_mac, 0, 0, 0))
         return slot if packet.network == OTHER or roster.devices[slot].client else 0
+    # A device that joins announces itself by ARP or DHCP. An unknown MAC with an address in use is forged.
+    if packet.network == IPV4 and not look_up(roster.slots, (BY_MAC, packet.src_mac, 0, 0, 0)):
+        holder = _holder(roster, packet.src_low)
+        if holder and packet.clock - roster.slots.entries[holder].seen < _AWAKE:
+            return holder
     slot = enrol(roster, BY_MAC, packet.src_mac, packet.clock)
     device = roster.devices[slot]
     if packet.network == ARP:

@@ -18,6 +18,7 @@ DONE, STRANGER, RAISED, ENDED = range(4)
 RECENT_PEERS = 64
 _WINDOW_SECONDS = tuple(WINDOWS.values())
 _LEAST_HOLD = 300 * SECOND
+_LONGEST_HOLD = 3 * 3600 * SECOND
 _KEPT = 0.25
 _NEVER = 1 << 62
 
@@ -32,6 +33,7 @@ _WATCHED = np.dtype(
         ("known", "?"),
         ("tainted", "?"),
         ("open", "?"),
+        ("own", "?"),  # Whether the incident is of the device's making.
     ],
     align=True,
 )
@@ -68,8 +70,9 @@ def judge(
         peer[2] = event.raised
         signal = _passed(device, packet, event, values, row)
         seconds = _seconds_to_fill(device, signal, values, row) if 0 <= signal < N_COUNTS else 1
-        # Something sudden is not part of a slow attack that is still open.
-        if signal >= 0 and seconds <= 10 and device.hold > _LEAST_HOLD and _close(device):
+        # Something sudden is not part of a slow attack, nor is the device's own attack part of one on it.
+        apart = (seconds <= 10 and device.hold > _LEAST_HOLD) or not device.own
+        if signal >= 0 and event.own and apart and _close(device):
             return ENDED, row, slot, 0
         device.seen += 1
         device.packets_so_far += 1
@@ -77,6 +80,7 @@ def judge(
         if signal >= 0:
             was_open = device.open
             if not was_open:
+                device.own = event.own
                 _keep_evidence(device, packet.clock, values, row)
             _prolong(docket, device, packet, seconds)
             _forgive(device, packet.clock, values, row)
@@ -125,7 +129,7 @@ def _keep_evidence(device: Any, clock: int, values: np.ndarray, row: int) -> Non
 def _prolong(docket: Docket, device: Any, packet: Any, window_seconds: int) -> None:
     if not device.open:
         device.open, device.hold, device.packets_so_far, device.bytes_so_far = True, _LEAST_HOLD, 1, packet.length
-    device.hold = max(device.hold, 2 * window_seconds * SECOND)
+    device.hold = max(device.hold, min(5 * window_seconds * SECOND, _LONGEST_HOLD))
     device.deadline, device.last_time = packet.clock + device.hold, packet.time
     device.packets, device.bytes = device.packets_so_far, device.bytes_so_far
     docket.next_deadline[0] = min(docket.next_deadline[0], device.deadline)

@@ -16,7 +16,7 @@ from antlion.packets.fields import SECOND
 from antlion.progress import advance, note
 from antlion.selection.search import select_features
 from antlion.sensor.incidents import device_name, reason
-from antlion.sensor.limits import GENERAL, HOSTILE, limits
+from antlion.sensor.limits import GENERAL, hostility, limits
 from antlion.sensor.model import SensorModel
 from antlion.sensor.naming import Namer, sketch
 from antlion.sensor.signals import N_COUNTS, NEW_SERVICES, SIGNALS, Signals, service_key
@@ -71,6 +71,7 @@ def learn_from(survey: Survey, seed: int = 0, attacks: Sequence[str] = tuple(ATT
         limits=np.array(all_limits),
         services=known,
         gateways=list(map(list, survey.gateways())),
+        clients=survey.clients(),
         namer=Namer(np.array([shape for shape, _ in examples]), [kind for _, kind in examples]),
         report={"seed": seed, "packets": survey.packets, "devices": reports},
     )
@@ -88,7 +89,7 @@ def _peaks(device: Observed) -> np.ndarray:
 def _model_of(
     device: Observed, peaks: np.ndarray, trials: "list[_Trial]", rng: np.random.Generator
 ) -> tuple[np.ndarray, dict[str, Any]]:
-    span, excess = device.last_clock - device.first_clock, peaks / GENERAL * HOSTILE
+    span, excess = device.last_clock - device.first_clock, hostility(peaks)
     report: dict[str, Any] = {
         "device": device_name(*device.identity),
         "address": ip_text(0, device.address) if device.address else None,
@@ -149,7 +150,9 @@ class _Trial:
         seconds = min(attack.seconds / pace, _TRIAL_EVENTS / (attack.rate * pace))
         simulated = attack_traffic(name, site, start, rng, pace, seconds)
         (packets,) = with_clocks([in_order([own[own["time"] <= simulated["time"][-1]], simulated])])
-        events, values = Signals(home_net, services, [site], capacity=1024)(packets)
+        events, values = Signals(
+            home_net, services, [(site.gateway_mac, site.gateway_address)], [site.mac], capacity=1024
+        )(packets)
         rows = np.flatnonzero((packets["time"] >= simulated["time"][0]) & (events["low"] == site.mac))
         self._packets, self._values = packets[rows], values[: len(SIGNALS), rows]
         self._raised = np.ones(self._values.shape, bool)

@@ -29,11 +29,19 @@ GENERAL = np.minimum(
 )
 """The cautious limits for a device that was never learned."""
 
-HOSTILE = np.array(
-    [name.rpartition("_")[0] in ("peers", "ports", "unanswered", "logins", "arp_changes") for name in SIGNALS]
+_HOSTILE = np.isin(
+    [name.rpartition("_")[0] for name in SIGNALS],
+    ["connections", "peers", "ports", "unanswered", "logins", "arp_changes"],
 )
-"""A device that passes the general limit on one of these while it is learned looks infected."""
+_SENT, _RECEIVED = SIGNALS.index("packets_out_10s"), SIGNALS.index("packets_in_10s")
 IS_DAMPED = np.isin(SIGNALS, list(DAMPED))
+
+
+def hostility(peaks: np.ndarray) -> np.ndarray:
+    """Above 1 for each signal by which a device looks infected. Sending much is a flood only if little comes back."""
+    shares = peaks / GENERAL * _HOSTILE
+    shares[_SENT] = peaks[_SENT] / 5000 * (peaks[_RECEIVED] < peaks[_SENT] / 20)
+    return shares
 
 
 def limits(peaks: np.ndarray, chosen: np.ndarray | bool) -> np.ndarray:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from antlion.methods import model_file
-from antlion.packets.exchanges import Site
 from antlion.sensor.naming import Namer
 from antlion.sensor.signals import SIGNALS
 
@@ -26,6 +25,8 @@ class SensorModel:
     services: np.ndarray = field(repr=False)
     gateways: list[list[int]] = field(repr=False)
     """MAC and address."""
+    clients: list[int] = field(repr=False)
+    """The MACs of devices that use a gateway, and so are not one."""
     namer: Namer = field(repr=False)
     report: dict[str, Any] = field(repr=False)
 
@@ -34,10 +35,6 @@ class SensorModel:
         fits = self.peaks.shape == self.limits.shape == table and self.identities.shape == (table[0], 2)
         if not (fits and self.signals == list(SIGNALS) and self.services.ndim == 1 and self.services.dtype == np.int64):
             raise ValueError("its devices do not hold together")
-
-    @property
-    def sites(self) -> list[Site]:
-        return [Site(0, 0, *gateway) for gateway in self.gateways]
 
     def save(self, path: str | PathLike[str]) -> None:
         model_file.save(self, Path(path))

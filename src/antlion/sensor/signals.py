@@ -11,7 +11,6 @@ from antlion.features.behaviour import CONNECTIONS, COUNTERS, WINDOWS, Behaviour
 from antlion.features.damped import Damped
 from antlion.features.devices import BY_MAC, bind, enrol
 from antlion.features.extractor import output_for
-from antlion.packets.exchanges import Site
 
 NEW_SERVICES = len(COUNTERS)
 WORDS = COUNTERS | {"new_services": "connections to services that it never used"}
@@ -26,13 +25,14 @@ N_COUNTS = len(COUNTS)
 
 
 class Signals:
-    """`services` are sorted `service_key`s. `sites` say who held which address. Damped signals not wanted are 0."""
+    """`services` are sorted `service_key`s. A gateway is a MAC and an address. Damped signals not wanted are 0."""
 
     def __init__(
         self,
         home_net: Sequence[str],
         services: np.ndarray,
-        sites: Sequence[Site] = (),
+        gateways: Sequence[Sequence[int]] = (),
+        clients: Sequence[int] = (),
         damped: Sequence[str] = tuple(DAMPED),
         capacity: int = 1 << 17,
     ) -> None:
@@ -41,10 +41,12 @@ class Signals:
         self.roster = self.behaviour.roster
         size = self.roster.slots.size
         self._novel, self._clocks = np.zeros((size, len(WINDOWS))), np.zeros(size, np.int64)
-        for site in sites:
-            gateway = enrol(self.roster, BY_MAC, site.gateway_mac, 0)
+        for mac in clients:
+            self.roster.devices["client"][enrol(self.roster, BY_MAC, mac, 0)] = True
+        for mac, address in gateways:
+            gateway = enrol(self.roster, BY_MAC, mac, 0)
             self.roster.devices["router"][gateway] = True
-            bind(self.roster, gateway, site.gateway_address, 0)
+            bind(self.roster, gateway, address, 0)
 
     def __call__(self, packets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """An `EVENT` for each packet, and a row of values for each of `SIGNALS`."""
@@ -54,8 +56,9 @@ class Signals:
         _count_new_services(
             packets, events, self._services, self._novel, self._clocks, values[len(Behaviour.COLUMNS) :]
         )
+        sending = values[0, : len(packets)]  # The damped rates also count acknowledgements.
         for name, column in zip(self._damped.columns, self._damped.values(packets), strict=True):
-            values[SIGNALS.index(name), : len(packets)] = column * events["sent"]
+            values[SIGNALS.index(name), : len(packets)] = column * (events["sent"] & (sending > column / 4))
         return events, values
 
 

@@ -76,6 +76,10 @@ class Survey:
         devices = self._signals.roster.devices
         return devices[devices["router"] & (devices["address"] != 0)][["low", "address"]].tolist()
 
+    def clients(self) -> list[int]:
+        devices = self._signals.roster.devices
+        return [mac for mac in devices["low"][devices["client"]].tolist() if (BY_MAC, mac) in self.devices]
+
     def site(self, device: Observed) -> Site:
         """Where simulated attacks come from. What is not known is made up."""
         address = device.address or IPV4_MAPPED | 0xC0A80163

@@ -11,7 +11,7 @@ from antlion.sensor.incidents import Finding, Incident, IncidentEnd, NewDevice, 
 from antlion.sensor.judge import DONE, ENDED, RAISED, STRANGER, empty_docket, judge
 from antlion.sensor.limits import GENERAL
 from antlion.sensor.model import SensorModel
-from antlion.sensor.naming import sketch
+from antlion.sensor.naming import UNFAMILIAR, freshest, sketch
 from antlion.sensor.signals import DAMPED, N_COUNTS, NEW_SERVICES, SIGNALS, Signals
 
 _MOST_ANNOUNCED = 1000
@@ -22,7 +22,7 @@ class Watcher:
         self._model = model
         self._rows = {tuple(identity): row for row, identity in enumerate(model.identities.tolist())}
         damped = [name for name in DAMPED if (model.limits[:, SIGNALS.index(name)] < GENERAL[-1]).any()]
-        self._signals = Signals(model.home_net, model.services, model.sites, damped)
+        self._signals = Signals(model.home_net, model.services, model.gateways, model.clients, damped)
         self._docket = empty_docket(self._signals.roster.slots.size)
         self._open: dict[int, Incident] = {}
         self._announced: set[tuple[int, int]] = set()
@@ -65,15 +65,17 @@ class Watcher:
         identity = int(device["high"]), int(device["low"])
         name, row = device_name(*identity), self._rows.get(identity)
         values = device["evidence"]
-        before = None if row is None or signal // 5 == NEW_SERVICES else self._model.peaks[row, signal]
-        why = reason(signal, values[signal], before)
+        told = freshest(values, signal)
+        before = None if row is None or signal // 5 == NEW_SERVICES else self._model.peaks[row, told]
+        why = "" if device["own"] else "reached from outside: "
+        why += reason(told, values[told], before)
         counter = signal // 5 if signal < N_COUNTS else PACKETS_OUT
         newest_first = np.roll(device["peers"], -int(device["seen"]), axis=0)[::-1].tolist()
         # Only as many packets as the count took to pass its limit, so that ordinary peers stay out.
         behind = [(high, low) for high, low, raised in newest_first if raised >> counter & 1 and (high or low)]
         peers = Counter(behind[: max(int(values[signal]) // 2, 1)])
         main = [ip_text(*peer) for peer, _ in peers.most_common(3)]
-        kind = self._model.namer(sketch(values, signal, packet))
+        kind = self._model.namer(sketch(values, signal, packet)) if device["own"] else UNFAMILIAR
         return Incident(incident_id(time, name), time, name, kind, why, main, packet, sent)
 
     def _end(self, slot: int) -> IncidentEnd:
