@@ -14,7 +14,7 @@ from antlion.compiled import kernel
 from antlion.features.devices import BY_MAC, Roster, changes_binding, empty_roster, receiver_of, sender_of
 from antlion.features.extractor import Extractor, Rows, output_for
 from antlion.features.slots import Slots, claim, empty_slots, pair_key
-from antlion.packets.addresses import ip_column, mac_column
+from antlion.packets.addresses import ip_column, mac_column, within
 from antlion.packets.fields import ACK, ARP, ICMP, ICMPV6, IPV4, REQUEST, RST, SECOND, SYN, TCP
 
 WINDOWS = {"1s": 1, "10s": 10, "1m": 60, "10m": 600, "1h": 3600}
@@ -256,11 +256,13 @@ def _open(state: _State, packet: Any, event: Any, connection: Any, side: int, se
         _raise(state, event, LOGINS, 1.0)
     if sender:
         _count_distinct(state, packet, event, PEERS, (packet.dst_high, packet.dst_low, _PEER))
-        _contact(state, packet, event, connection, service, state.roster.devices[receiver].router)
+        # A device asks its gateway, or everyone, for names and leases like clockwork.
+        routine = state.roster.devices[receiver].router or within(state.roster.groups, packet.dst_high, packet.dst_low)
+        _contact(state, packet, event, connection, service, routine)
 
 
 @kernel
-def _contact(state: _State, packet: Any, event: Any, connection: Any, service: int, is_gateway: bool) -> None:
+def _contact(state: _State, packet: Any, event: Any, connection: Any, service: int, routine: bool) -> None:
     key = event.low, packet.dst_high, packet.dst_low, service, _SERVICE
     connection.contact, fresh = claim(state.contact_slots, key, packet.clock)
     contact = state.contacts[connection.contact]
@@ -273,7 +275,7 @@ def _contact(state: _State, packet: Any, event: Any, connection: Any, service: i
     if fresh or gap > 2 * SECOND:  # Connections closer than that are one burst.
         contact.even_gaps = contact.even_gaps + 1 if abs(gap - contact.gap) < 0.3 * gap else 1
         contact.gap = gap
-        if contact.even_gaps >= 3 and not is_gateway:
+        if contact.even_gaps >= 3 and not routine:
             _raise(state, event, BEATS, 1.0)
 
 
