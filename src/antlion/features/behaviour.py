@@ -256,8 +256,9 @@ def _open(state: _State, packet: Any, event: Any, connection: Any, side: int, se
         _raise(state, event, LOGINS, 1.0)
     if sender:
         _count_distinct(state, packet, event, PEERS, (packet.dst_high, packet.dst_low, _PEER))
-        # A device asks its gateway, or everyone, for names and leases like clockwork.
-        routine = state.roster.devices[receiver].router or within(state.roster.groups, packet.dst_high, packet.dst_low)
+        # Names and leases are asked for and given like clockwork, between a device and its gateway or everyone.
+        routine = state.roster.devices[receiver].router or (state.roster.devices[sender].router and receiver != 0)
+        routine |= within(state.roster.groups, packet.dst_high, packet.dst_low)
         _contact(state, packet, event, connection, service, routine)
 
 
