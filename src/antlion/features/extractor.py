@@ -39,10 +39,14 @@ class Extractor:
             raise InputError(f"{self.NAME} has no column {listed(unknown)}. It has {listed(self.COLUMNS)}.")
         self.columns = list(self.COLUMNS if columns is None else dict.fromkeys(columns))
 
+    @classmethod
+    def versioned_name(cls) -> str:
+        return f"{cls.NAME}/{cls.VERSION}"
+
     @property
     def stamp(self) -> str:
         """What goes into the output, and into models trained on it."""
-        return f"{self.NAME}/{self.VERSION}"
+        return self.versioned_name()
 
     @property
     def evicted(self) -> int:

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from antlion.errors import InputError, require_count
-from antlion.features.behaviour import Behaviour
-from antlion.features.damped import Damped
+from antlion.features.behaviour import PORTS
 from antlion.packets.addresses import ip_text
 from antlion.packets.attacks import ATTACKS, attack_traffic
 from antlion.packets.capture import Capture, Paths, with_clocks
@@ -19,7 +18,7 @@ from antlion.sensor.incidents import device_name, reason
 from antlion.sensor.limits import GENERAL, hostility, limits
 from antlion.sensor.model import SensorModel
 from antlion.sensor.naming import Namer, sketch
-from antlion.sensor.signals import N_COUNTS, NEW_SERVICES, SIGNALS, Signals, service_key
+from antlion.sensor.signals import EXTRACTORS, N_COUNTS, NEW_SERVICES, SIGNALS, Signals, service_key
 from antlion.sensor.survey import MOST_DEVICES, Observed, Survey
 
 FEWEST_PACKETS = 50
@@ -55,16 +54,15 @@ def learn_from(survey: Survey, seed: int = 0, attacks: Sequence[str] = tuple(ATT
     for number, device in enumerate(devices):
         advance("Learning devices", number / len(devices))
         peaks.append(_peaks(device))
-        trials = [
-            _Trial(name, survey.site(device), device, home_net, known, rng) for name in attacks for _ in range(_TRIALS)
-        ]
+        site = survey.site(device)
+        trials = [_Trial(name, site, device, home_net, known, rng) for name in attacks for _ in range(_TRIALS)]
         found, report = _model_of(device, peaks[-1], trials, rng)
         examples += filter(None, (trial.example(found) for trial in trials))
         all_limits.append(found)
         reports.append(report)
     return SensorModel(
         signals=list(SIGNALS),
-        extractors=[f"{kind.NAME}/{kind.VERSION}" for kind in (Behaviour, Damped)],
+        extractors=list(EXTRACTORS),
         home_net=list(home_net),
         identities=np.array([device.identity for device in devices]),
         peaks=np.array(peaks),
@@ -81,7 +79,7 @@ def _peaks(device: Observed) -> np.ndarray:
     peaks = device.peaks.max(axis=0)
     # A device that picks ports at random always has new ones. Those used only once or twice show how many.
     rare = sum(count for count in device.services.values() if count <= 2)
-    new, ports = (slice(5 * counter, 5 * counter + 5) for counter in (NEW_SERVICES, SIGNALS.index("ports_1s") // 5))
+    new, ports = (slice(5 * counter, 5 * counter + 5) for counter in (NEW_SERVICES, PORTS))
     peaks[new] = np.minimum(rare, peaks[ports])
     return peaks
 
@@ -115,22 +113,19 @@ def _model_of(
 
 def _choose(device: Observed, peaks: np.ndarray, trials: "list[_Trial]", rng: np.random.Generator) -> np.ndarray:
     """SSA–ALO picks the tight limits that catch the attacks soonest, and that held on traffic that did not set them."""
-    tight = np.array([trial.delays(limits(peaks, True)) for trial in trials]).reshape(-1, len(SIGNALS))
-    wide = np.array([trial.delays(limits(peaks, False)).min() for trial in trials])
+    tight_limits, wide_limits = limits(peaks, True), limits(peaks, False)
+    tight = np.array([trial.delays(tight_limits) for trial in trials]).reshape(-1, len(SIGNALS))
+    wide = np.array([trial.delays(wide_limits).min() for trial in trials])
     spells = np.sort(device.peaks, axis=0)
     unsteady = (spells[-1] > limits(spells[-2], True)) & spells[-2].any()
 
     def loss(columns: np.ndarray, hopeless: Any) -> float:
         return np.minimum(tight[:, columns].min(axis=1), wide).sum() / max(len(wide), 1) + unsteady[columns].sum()
 
-    budget: dict[str, Any] = {
-        "population": 10,
-        "evaluations": 400,
-        "refining": 400,
-        "max_features": _MOST_CHOSEN,
-        "n_jobs": 1,
-    }
-    return select_features(loss, tight, "ssa-alo", rng, **budget).mask & ~unsteady
+    selection = select_features(
+        loss, tight, "ssa-alo", rng, population=10, evaluations=400, refining=400, max_features=_MOST_CHOSEN, n_jobs=1
+    )
+    return selection.mask & ~unsteady
 
 
 class _Trial:

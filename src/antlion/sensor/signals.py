@@ -22,6 +22,7 @@ DAMPED = {
 }
 SIGNALS = (*COUNTS, *DAMPED)
 N_COUNTS = len(COUNTS)
+EXTRACTORS = [kind.versioned_name() for kind in (Behaviour, Damped)]
 
 
 class Signals:

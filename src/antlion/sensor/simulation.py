@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from antlion.errors import InputError, listed, require_count
+from antlion.features.devices import BY_MAC
 from antlion.files import check_output
 from antlion.packets.attacks import ATTACKS, attack_traffic
 from antlion.packets.capture import Capture
@@ -43,7 +44,7 @@ def simulate(
         home = [home_traffic(devices, start, seconds, rng)]
     else:
         raise InputError(f"A simulated home has 1 to 200 devices, and at most {_MOST_DEVICE_HOURS:,} device-hours.")
-    named = {device_name(-1, site.mac): site for site in sites}
+    named = {device_name(BY_MAC, site.mac): site for site in sites}
     if device and device.lower() not in named:
         raise InputError(f"There is no device {device!r}. Choose from {listed(named)}.")
     laid, truth = [], []

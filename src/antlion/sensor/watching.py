@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from antlion.errors import InputError
-from antlion.features.behaviour import Behaviour
-from antlion.features.damped import Damped
 from antlion.packets.capture import Capture, Paths
 from antlion.sensor.incidents import Finding
 from antlion.sensor.model import SensorModel
+from antlion.sensor.signals import EXTRACTORS
 from antlion.sensor.watcher import Watcher
 
 
@@ -16,7 +15,7 @@ def watch(model: Any, captures: Paths | Capture) -> Iterator[Finding]:
     """What `antlion watch` does: each `Incident`, `IncidentEnd` and `NewDevice` as it happens."""
     capture = captures if isinstance(captures, Capture) else Capture(captures, merged=True)
     if isinstance(model, SensorModel):
-        if model.extractors != [f"{kind.NAME}/{kind.VERSION}" for kind in (Behaviour, Damped)]:
+        if model.extractors != EXTRACTORS:
             raise InputError("This model was learned with other versions of the features. Run `antlion learn` again.")
         return _findings(Watcher(model), capture)
     from antlion.sensor.trained import TrainedWatcher
