@@ -7,8 +7,8 @@ from scipy.stats import chi2
 from antlion.packets.attacks import ATTACKS, attack_traffic
 from antlion.packets.capture import Capture, capture_files, with_clocks
 from antlion.packets.exchanges import in_order
-from antlion.sensor.incidents import Incident, device_name
-from antlion.sensor.learning import learn_from
+from antlion.sensor.fitting import fit
+from antlion.sensor.incidents import Incident, device_id
 from antlion.sensor.survey import Survey
 from antlion.sensor.watcher import Watcher
 
@@ -26,7 +26,8 @@ def halves(paths):
 def learned(packets, **settings):
     survey = Survey(())
     survey.add(*with_clocks([packets.copy()]))
-    return learn_from(survey, **settings), [survey.site(one) for one in survey.devices.values() if not one.router]
+    seen = survey.snapshot()
+    return fit(seen, **settings), [seen.site(one) for one in seen.devices if not one.router]
 
 
 def incidents(model, *parts):
@@ -52,7 +53,7 @@ def trial(model, site, packets, name, pace, rng):
     )
     around = packets[packets["time"] < attack["time"][-1] + DAY // 4]
     raised = [one for one in incidents(model, around, attack) if one.time >= attack["time"][0]]
-    if not raised or raised[0].device != device_name(-1, site.mac):
+    if not raised or raised[0].device != device_id(-1, site.mac):
         return 0, 0, 0, np.inf
     delay = raised[0].time / 1e9 - start
     return delay <= ALLOWED[name] / pace, len(raised) == 1, raised[0].kind == ATTACKS[name].kind, delay

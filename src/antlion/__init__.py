@@ -14,6 +14,7 @@ _HOMES = {
     "DistanceTreeClassifier": "models.distance_tree",
     "Extraction": "features.extraction",
     "InputError": "errors",
+    "Interface": "packets.interface",
     "KNNClassifier": "models.knn",
     "KNNNoveltyDetector": "models.novelty",
     "LSTMAutoencoderClassifier": "models.lstm",

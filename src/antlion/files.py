@@ -4,10 +4,11 @@ import os
 import re
 import secrets
 import shutil
+import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from antlion.errors import InputError
 
@@ -27,6 +28,13 @@ def visible_files(folder: Path) -> list[Path]:
     return sorted(under(folder), key=lambda path: [re.sub(r"\d+", lambda n: n[0].zfill(20), p) for p in path.parts])
 
 
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML in UTF-8: {error}.") from None
+
+
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse, before any work is done, an output that cannot be written or would replace an input."""
     if path.is_dir():
@@ -35,7 +43,7 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
         raise InputError(f"{path} cannot be written: there is no folder {path.parent}. Create it first.")
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
         raise InputError(f"{path} is also an input. Give another name for the output.")
-    if not _is_stream(path) and not os.access(path.resolve().parent, os.W_OK):
+    if not is_stream(path) and not os.access(path.resolve().parent, os.W_OK):
         raise InputError(f"{path} cannot be written: no permission in that folder. Choose another place.")
 
 
@@ -43,7 +51,7 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
 def written_whole(path: Path) -> Iterator[IO[bytes]]:
     """Open a draft beside `path` that takes its place only if the block finishes."""
     check_output(path)
-    if _is_stream(path):
+    if is_stream(path):
         with path.open("wb") as stream:
             yield stream
         return
@@ -61,6 +69,6 @@ def written_whole(path: Path) -> Iterator[IO[bytes]]:
         draft.unlink(missing_ok=True)
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     """A pipe or a device, such as /dev/stdout, must be written to, never replaced."""
     return path.exists() and not path.is_file()

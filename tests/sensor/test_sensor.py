@@ -23,25 +23,6 @@ PLUG = "02:00:00:00:01:11"
 ALLOWED = {"login-guessing": 60, "arp-spoofing": 60, "upload": 60, "beacon": 1800}
 
 
-@pytest.fixture(scope="module")
-def quiet(tmp_path_factory):
-    path = tmp_path_factory.mktemp("sensor") / "quiet.pcap"
-    antlion.simulate(path, hours=36, devices=2)
-    return path
-
-
-@pytest.fixture(scope="module")
-def sensor(quiet):
-    antlion.learn(quiet).save(quiet.with_name("home.antlion"))
-    return antlion.load(quiet.with_name("home.antlion"))
-
-
-@pytest.fixture
-def day(rng):
-    """The cloud servers have other addresses than in learning."""
-    return home_traffic(2, HOME_START, 6 * 3600, rng)
-
-
 def watched(model, *parts, batch=10**9):
     watcher, packets = Watcher(model), in_order(parts)
     batches = with_clocks(np.split(packets, range(batch, len(packets), batch)))

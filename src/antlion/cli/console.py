@@ -14,7 +14,7 @@ from rich.table import Table
 from antlion.progress import listening
 
 _PLAIN: dict[str, Any] = {"markup": False, "emoji": False, "highlight": False}
-_results = Console(**_PLAIN)
+results = Console(**_PLAIN)
 _messages = Console(stderr=True, **_PLAIN)
 
 
@@ -28,14 +28,23 @@ def say(message: str) -> None:
 
 
 def show(line: str = "", style: str | None = None) -> None:
-    _results.print(printable(line), style=style, soft_wrap=True)
+    results.print(printable(line), style=style, soft_wrap=True)
 
 
 def show_json(result: dict[str, Any]) -> None:
     print(json.dumps(result, allow_nan=False))
 
 
+def shows_on_terminal() -> bool:
+    return results.is_terminal and not results.is_dumb_terminal
+
+
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    show()
+    results.print(table_of(header, rows))
+
+
+def table_of(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
     """Numbers align right; None shows as a dash."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     rows = list(rows)
@@ -44,8 +53,7 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         table.add_column(printable(title), justify="left" if is_text else "right", overflow="fold")
     for row in rows:
         table.add_row(*map(_cell, row))
-    show()
-    _results.print(table)
+    return table
 
 
 def _cell(value: object) -> str:
@@ -62,16 +70,16 @@ class _Notes(logging.Handler):
 
 
 @contextmanager
-def working() -> Iterator[None]:
+def working(bar: bool = True) -> Iterator[None]:
     """Show the library's notes and, on a terminal, a progress bar."""
     logger, handler = logging.getLogger("antlion"), _Notes()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-    bar = Progress(*columns, console=_messages, transient=True, disable=not _messages.is_terminal)
-    task = bar.add_task("Starting", total=1)
+    shown = Progress(*columns, console=_messages, transient=True, disable=not (bar and _messages.is_terminal))
+    task = shown.add_task("Starting", total=1)
     try:
-        with bar, listening(lambda name, share: bar.update(task, description=name, completed=min(share, 0.999))):
+        with shown, listening(lambda name, share: shown.update(task, description=name, completed=min(share, 0.999))):
             yield
     finally:
         logger.removeHandler(handler)

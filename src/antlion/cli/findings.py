@@ -1,5 +1,6 @@
 """What the sensor learned and found, for people to read."""
 
+import json
 from datetime import UTC, datetime
 from typing import Any
 
@@ -12,6 +13,7 @@ def show_devices(report: dict[str, Any]) -> None:
     rows = (
         [
             one["device"],
+            one["name"],
             one["address"],
             one["packets"],
             round(one["hours"]),
@@ -19,7 +21,7 @@ def show_devices(report: dict[str, Any]) -> None:
         ]
         for one in devices
     )
-    show_table(["device", "address", "packets", "hours", "state"], rows)
+    show_table(["device", "name", "address", "packets", "hours", "state"], rows)
     for one in devices:
         if one["state"] == "looks infected":
             show(f"{one['device']} looks infected already: {one['why']}. Check it, and learn again.", "bold")
@@ -27,16 +29,31 @@ def show_devices(report: dict[str, Any]) -> None:
             show(f"{one['device']} had too little traffic ({one['why']}), so it gets cautious, general limits.")
 
 
+def moment(nanoseconds: int) -> str:
+    return f"{datetime.fromtimestamp(nanoseconds // 10**9, UTC):%Y-%m-%d %H:%M:%S}Z"
+
+
 def show_finding(finding: Any) -> None:
     from antlion.sensor.incidents import Incident, IncidentEnd
 
-    when = f"{datetime.fromtimestamp(finding.time // 10**9, UTC):%Y-%m-%d %H:%M:%S}Z"
+    when = moment(finding.time)
     if isinstance(finding, Incident):
-        peers = f" Peers: {', '.join(finding.peers)}." if finding.peers else ""
-        show(f"{when} ALERT {finding.device} {finding.kind}: {finding.reason}.{peers}", "bold")
+        peers = ", ".join(_named(peer, finding.peer_names.get(peer)) for peer in finding.peers)
+        port = "" if finding.port is None else f"; port {finding.port}"
+        whom = f" Peers: {peers}{port}." if peers else ""
+        show(
+            f"{when} ALERT {_named(finding.device, finding.device_name)} {finding.kind}: {finding.reason}.{whom}",
+            "bold",
+        )
     elif isinstance(finding, IncidentEnd):
         incident = finding.incident
         totals = f"{(finding.time - incident.time) / 1e9:,.0f} s, {finding.packets:,} packets, {finding.bytes:,} bytes"
-        show(f"{when} ended {incident.device} {incident.kind}: {totals}.")
+        show(f"{when} ended {_named(incident.device, incident.device_name)} {incident.kind}: {totals}.")
     else:
-        show(f"{when} new device {finding.device}. It has cautious, general limits until it is learned.")
+        device = _named(finding.device, finding.device_name)
+        show(f"{when} new device {device}. It has cautious, general limits until it is learned.")
+
+
+def _named(address: str, name: str | None) -> str:
+    """In quotes, so that a name cannot pass for the rest of the line."""
+    return f"{address} {json.dumps(name, ensure_ascii=False)}" if name else address

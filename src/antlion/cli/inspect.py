@@ -22,12 +22,12 @@ def inspect(
 ) -> None:
     """Describe a model, a capture, or a table with what the audit drops and why."""
     with working():
-        from antlion.methods.model_file import is_model, load
+        from antlion.methods.model_file import is_detector, is_model, load
 
         if len(paths) == 1 and is_model(paths[0]):
             detector = load(paths[0])
             found, shown = detector.report, show_devices
-            if "devices" not in found:
+            if is_detector(detector):
                 found, shown = {**found, "classes": detector.classes}, show_training
         elif _are_captures(paths):
             from antlion.packets.summary import summarise
@@ -46,7 +46,11 @@ def _are_captures(paths: list[Path]) -> bool:
     from antlion.packets.frames import STANDARD_INPUT, is_capture
 
     files = visible_files(paths[0])
-    return paths[0] == STANDARD_INPUT or 2 * sum(map(is_capture, files)) > len(files)
+    return (
+        paths[0] == STANDARD_INPUT
+        or paths[0].suffix in (".pcap", ".pcapng")
+        or 2 * sum(map(is_capture, files)) > len(files)
+    )
 
 
 def _show_capture(report: dict[str, Any]) -> None:

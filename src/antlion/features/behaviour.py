@@ -18,6 +18,7 @@ from antlion.packets.addresses import ip_column, mac_column, within
 from antlion.packets.fields import ACK, ARP, ICMP, ICMPV6, IPV4, REQUEST, RST, SECOND, SYN, TCP
 
 WINDOWS = {"1s": 1, "10s": 10, "1m": 60, "10m": 600, "1h": 3600}
+N_WINDOWS = len(WINDOWS)
 COUNTERS = {
     "packets_out": "packets sent",
     "bytes_out": "bytes sent",
@@ -121,6 +122,12 @@ class Behaviour(Extractor):
         self._events, self.passed_over = events, self.passed_over + int(np.count_nonzero(~kept))
         yield Rows(packets, dict(zip(self.columns, values, strict=True)))
 
+    def rates(self, slots: np.ndarray, clock: int) -> np.ndarray:
+        """For each of these devices: its packets and its bytes a second, both ways, over about ten seconds."""
+        counts, window = self._state.counts[slots, :, 1], WINDOWS["10s"]
+        faded = np.exp(-np.maximum(clock - self._state.clocks[slots], 0) / (window * SECOND)) / window
+        return (counts[:, [PACKETS_OUT, BYTES_OUT]] + counts[:, [PACKETS_IN, BYTES_IN]]) * faded[:, None]
+
     def context(self, rows: Rows) -> dict[str, Any]:
         high, low = self._events["high"], self._events["low"]
         device = mac_column(np.where(high == BY_MAC, low, -1)).fill_null(ip_column(high, low, high != BY_MAC))
@@ -172,7 +179,7 @@ def _attribute(state: _State, packet: Any, event: Any, slot: int, sent: bool, co
     elif packet.clock > state.clocks[slot]:
         factors = fades(packet.clock - state.clocks[slot])
         for counter in range(len(counts)):
-            for window in range(5):
+            for window in range(N_WINDOWS):
                 counts[counter, window] = counts[counter, window] * factors[window] + 1e-100
     state.clocks[slot] = packet.clock
     if counted:
@@ -183,7 +190,7 @@ def _attribute(state: _State, packet: Any, event: Any, slot: int, sent: bool, co
 @kernel
 def _raise(state: _State, event: Any, counter: int, amount: float) -> None:
     event.raised |= 1 << counter
-    for window in range(5):
+    for window in range(N_WINDOWS):
         state.counts[event.slot, counter, window] += amount
 
 
@@ -233,7 +240,7 @@ def _observe_ip(state: _State, packet: Any, event: Any, sender: int, receiver: i
             state.contacts[connection.contact].tries = 0
         if connection.awaited:
             waited, connection.awaited = fades(packet.clock - connection.opened), False
-            for window in range(5):
+            for window in range(N_WINDOWS):
                 left = state.counts[event.slot, UNANSWERED, window] - waited[window]
                 state.counts[event.slot, UNANSWERED, window] = max(left, 0)
         if packet.flags & RST and not connection.reset:
@@ -287,5 +294,5 @@ def _count_distinct(state: _State, packet: Any, event: Any, counter: int, what: 
     left = (0.0, 0.0, 0.0, 0.0, 0.0) if fresh else fades(packet.clock - state.contacts[slot].last)
     state.contacts[slot].last = packet.clock
     event.raised |= 1 << counter
-    for window in range(5):
+    for window in range(N_WINDOWS):
         state.counts[event.slot, counter, window] += 1 - left[window]

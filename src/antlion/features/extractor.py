@@ -31,6 +31,8 @@ class Extractor:
     COLUMNS: ClassVar[Sequence[str]]
     SETTINGS: ClassVar[Sequence[str]] = ()
 
+    longest_row = 0
+    """How long after its packet, on the clock, a row may come."""
     passed_over = 0
     """Packets that belong to no local device, where that matters."""
 
@@ -56,8 +58,12 @@ class Extractor:
     def add(self, packets: np.ndarray) -> Iterator[Rows]:
         raise NotImplementedError
 
-    def finish(self) -> Iterator[Rows]:
+    def until(self, clock: int) -> Iterator[Rows]:
+        """The rows that are complete by then, if no packet comes."""
         return iter(())
+
+    def finish(self) -> Iterator[Rows]:
+        return self.until(1 << 62)
 
     def run(self, batches: Iterable[np.ndarray]) -> Iterator[Rows]:
         for packets in batches:

@@ -149,6 +149,7 @@ class Flows(Extractor):
             raise InputError("--flow-timeout must be above 0, and --activity-timeout at least 0; both at most a day.")
         self._timeouts = f"flow_timeout={flow_timeout:.12g} activity_timeout={activity_timeout:.12g}"
         self._meter = empty_meter(capacity, round(flow_timeout * SECOND), round(activity_timeout * SECOND))
+        self.longest_row = self._meter.flow_timeout
         self._done, self._blank = np.empty(_DONE, FLOW), np.zeros(1, FLOW)
 
     @property
@@ -166,8 +167,8 @@ class Flows(Extractor):
             if count:
                 yield self._rows(count)
 
-    def finish(self) -> Iterator[Rows]:
-        while (count := expire(self._meter, 1 << 62, self._done, 0)) == _DONE:
+    def until(self, clock: int) -> Iterator[Rows]:
+        while (count := expire(self._meter, clock, self._done, 0)) == _DONE:
             yield self._rows(count)
         yield self._rows(count)
 

@@ -45,6 +45,10 @@ _KINDS = {
 _KIND_OF = {f"antlion.{place}": kind for kind, place in _KINDS.items()}
 
 
+def _kind_of(value: Any) -> str:
+    return _KIND_OF[f"{type(value).__module__}.{type(value).__name__}"]
+
+
 def save(detector: Any, path: Path) -> None:
     arrays: dict[str, np.ndarray] = {}
 
@@ -55,8 +59,7 @@ def save(detector: Any, path: Path) -> None:
             name = f"arrays/{len(arrays)}.npy"
             arrays[name] = value
             return {"$": ["array", name]}
-        kind = _KIND_OF[f"{type(value).__module__}.{type(value).__name__}"]
-        return {"$": [kind, value.state() if hasattr(value, "state") else vars(value)]}
+        return {"$": [_kind_of(value), value.state() if hasattr(value, "state") else vars(value)]}
 
     manifest = {"format": FORMAT, "written_by": f"antlion {__version__}", "content": detector}
     text = json.dumps(manifest, default=encode, indent=1, allow_nan=False)
@@ -96,8 +99,13 @@ def load(path: str | PathLike[str]) -> Any:
             ) from error
 
 
+def is_detector(model: Any) -> bool:
+    """Whether `train` made it, and not `learn`."""
+    return _kind_of(model) == "detector"
+
+
 def load_detector(path: Path) -> Any:
-    if "devices" in (model := load(path)).report:
+    if not is_detector(model := load(path)):
         raise InputError(f"{path} was made by `antlion learn`, and judges packets. Use it with `antlion watch`.")
     return model
 

@@ -113,7 +113,7 @@ def _transport(data: np.ndarray, at: int, end: int, has_header: bool, packet: An
     elif (protocol == ICMP or protocol == ICMPV6) and there >= 2:  # noqa: SIM109
         packet.header, packet.icmp_type, packet.icmp_code = 8, data[at], data[at + 1]
     if packet.header:
-        packet.transport = protocol
+        packet.transport, packet.payload_at = protocol, min(at + int64(packet.header), 0xFFFF)
         if protocol != ICMP and protocol != ICMPV6:
             packet.src_port, packet.dst_port = big(data, at, 2), big(data, at + 2, 2)
     packet.payload = max(end - at - int64(packet.header), 0)

@@ -21,6 +21,7 @@ PACKET = np.dtype(
         ("src_port", "u2"),
         ("dst_port", "u2"),
         ("window", "u2"),
+        ("payload_at", "u2"),  # From the start of the frame.
         ("network", "u1"),
         ("transport", "u1"),  # `protocol` if its header was there to read, else 0.
         ("protocol", "u1"),

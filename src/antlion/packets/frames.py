@@ -1,4 +1,4 @@
-"""One capture, from a file or a pipe, as runs of frames. Its format is known by its content."""
+"""One capture, from a file, a pipe or an interface, as runs of frames. Its format is known by its content."""
 
 import gzip
 import sys
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from io import BufferedReader
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,9 @@ import numpy as np
 from antlion.errors import InputError
 from antlion.packets import pcapng
 from antlion.packets.fields import FRAME
+from antlion.packets.interface import Interface
 from antlion.packets.pcap import LONGEST_RECORD, MAGICS, DamagedError, Pcap
+from antlion.packets.pipe import Pipe
 from antlion.progress import note
 
 STANDARD_INPUT = Path("-")
@@ -35,29 +38,50 @@ def is_capture(path: Path) -> bool:
 
 
 class FrameSource:
-    def __init__(self, path: Path) -> None:
-        if path != STANDARD_INPUT and not path.exists():
-            raise InputError(f"{path} does not exist. Check the path.")
-        self.path, self.name = path, "standard input" if path == STANDARD_INPUT else str(path)
-        self.is_file = path != STANDARD_INPUT and path.is_file()
+    def __init__(self, origin: Path | Interface, stop: Event | None = None) -> None:
+        self.interface = origin if isinstance(origin, Interface) else None
+        self.path = origin if isinstance(origin, Path) else STANDARD_INPUT
+        if self.path != STANDARD_INPUT and not self.path.exists():
+            raise InputError(f"{self.path} does not exist. Check the path.")
+        self.name = origin.name if self.interface else "standard input" if origin == STANDARD_INPUT else str(origin)
+        self.is_file = self.path != STANDARD_INPUT and self.path.is_file()
+        self.pipe: Pipe | None = None
         self.format: str | None = None
         self.cut_short = False
         self.share_read = 0.0
+        self._stop = stop or Event()
 
     def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Bytes, and the frames in them. Both are overwritten by the next. It never waits with frames in hand."""
+        """Bytes, and the frames in them. Both are overwritten by the next.
+
+        It never waits with frames in hand. While a pipe is silent, it gives a run of no frames at every tick.
+        """
         with ExitStack() as stack:
-            raw: Any = sys.stdin.buffer if self.path == STANDARD_INPUT else stack.enter_context(self.path.open("rb"))
-            stream: Any = stack.enter_context(gzip.GzipFile(fileobj=raw)) if raw.peek(1)[:1] == b"\x1f" else raw
+            raw: Any = sys.stdin.buffer
+            if self.interface or self.path != STANDARD_INPUT:
+                raw = stack.enter_context(self.interface.capturing() if self.interface else self.path.open("rb"))
+            if not self.is_file:
+                raw = self.pipe = Pipe(raw.fileno(), self._stop)
+            yield from self._silence(raw)
+            stream = raw
+            if raw.peek(1)[:1] == b"\x1f":
+                stream = stack.enter_context(gzip.GzipFile(fileobj=raw if self.is_file else BufferedReader(raw)))
             try:
                 yield from self._runs(stream, raw)
             except (zlib.error, gzip.BadGzipFile) as error:
                 raise InputError(f"{self.name} is a damaged gzip file ({error}). Fetch or pack it again.") from error
 
+    def _silence(self, stream: Any) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        while isinstance(stream, Pipe) and not stream.ready():
+            yield np.empty(0, np.uint8), np.empty(0, FRAME)
+
     def _runs(self, stream: BufferedReader, raw: BufferedReader) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         buffer, frames = np.empty(LONGEST_RECORD + 16 + _READ_BYTES, np.uint8), np.empty(_MOST_FRAMES, FRAME)
         size, scanner, held, passed = self.path.stat().st_size if self.is_file else 0, None, 0, 0
-        while fresh := self._read(stream, buffer[held : held + _READ_BYTES]):
+        while not (self.is_file and self._stop.is_set()):
+            yield from self._silence(stream)
+            if not (fresh := self._read(stream, buffer[held : held + _READ_BYTES])):
+                break
             data, at, held = buffer[: held + fresh], 0, held + fresh
             if held < 4:
                 continue
@@ -75,11 +99,15 @@ class FrameSource:
                     yield data, frames[:count]
             held, passed = held - at, passed + at
             buffer[:held] = data[at:]
+        return None if self._stop.is_set() else self._ended(passed, held)
+
+    def _ended(self, passed: int, held: int) -> None:
+        if self.interface:
+            raise self.interface.failure()
         if not passed:
             raise InputError(f"{self.name} is empty, or ends inside its header. Check how it was captured.")
         if held or self.cut_short:
             self._cut()
-        return None
 
     def _read(self, stream: BufferedReader, into: np.ndarray) -> int:
         try:

@@ -15,6 +15,7 @@ MAGICS = {
     b"\x4d\x3c\xb2\xa1": (False, 1),
     b"\xa1\xb2\x3c\x4d": (True, 1),
 }
+_MAGIC_NUMBERS = tuple(map(int.from_bytes, MAGICS))
 _VERSIONS = 0x02000400, 0x00020004
 
 
@@ -49,7 +50,7 @@ def _records(data: np.ndarray, at: int, big_endian: bool, tick: int, link: int, 
     count = 0
     while count < len(frames) and at + 16 <= len(data):
         seconds, captured = ordered(data, at, 4, big_endian), ordered(data, at + 8, 4, big_endian)
-        if seconds in (0xA1B2C3D4, 0xA1B23C4D, 0xD4C3B2A1, 0x4D3CB2A1) and ordered(data, at + 4, 4, True) in _VERSIONS:
+        if seconds in _MAGIC_NUMBERS and ordered(data, at + 4, 4, True) in _VERSIONS:
             break  # Another file's header.
         length = ordered(data, at + 12, 4, big_endian)
         # A file that was being written when the power failed often ends in zeros.

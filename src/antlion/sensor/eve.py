@@ -6,7 +6,7 @@ from typing import Any
 from antlion.packets.addresses import ip_text
 from antlion.packets.fields import ARP, ICMP, ICMPV6, OTHER, SCTP, TCP, UDP
 from antlion.sensor.community_id import community_id
-from antlion.sensor.incidents import Finding, Incident, IncidentEnd
+from antlion.sensor.incidents import Finding, Incident, IncidentEnd, NewDevice
 
 _PROTOCOLS = {TCP: "TCP", UDP: "UDP", ICMP: "ICMP", ICMPV6: "IPv6-ICMP", SCTP: "SCTP"}
 _FLOOD, _SCAN = ("Attempted Denial of Service", 2), ("Detection of a Network Scan", 3)
@@ -49,7 +49,20 @@ def eve_record(finding: Finding) -> dict[str, Any]:
         totals = {"packets": finding.packets, "bytes": finding.bytes, "start": timestamp(finding.incident.time)}
         about = _about(finding.incident) | {name: [str(value)] for name, value in totals.items()}
         return _notice("incident_end", finding.time, finding.incident.packet, about)
-    return _notice("new_device", finding.time, finding.packet, {"device": [finding.device]})
+    return _notice("new_device", finding.time, finding.packet, _device(finding))
+
+
+def stats_record(time: int, counts: dict[str, int]) -> dict[str, Any]:
+    """Counts stand under Suricata's names where it has one, and all stand in `metadata.flowints`."""
+    stats = {
+        "uptime": counts["uptime"],
+        "capture": {"kernel_packets": counts["packets"]}
+        | ({"kernel_drops": counts["drops"]} if "drops" in counts else {}),
+        "decoder": {"pkts": counts["packets"]},
+        "flow": {"get_used": counts["evictions"]},
+        "detect": {"alert": counts["incidents"], "alerts_suppressed": counts["allowed"]},
+    }
+    return {"timestamp": timestamp(time), "event_type": "stats", "stats": stats, "metadata": {"flowints": counts}}
 
 
 def timestamp(nanoseconds: int) -> str:
@@ -57,9 +70,15 @@ def timestamp(nanoseconds: int) -> str:
     return moment.strftime("%Y-%m-%dT%H:%M:%S.%f%z")
 
 
+def _device(finding: Incident | NewDevice) -> dict[str, list[str]]:
+    return {"device": [finding.device]} | ({"device_name": [finding.device_name]} if finding.device_name else {})
+
+
 def _about(incident: Incident) -> dict[str, list[str]]:
-    single = {"attack": incident.kind, "incident": incident.id, "device": incident.device, "reason": incident.reason}
-    return {name: [value] for name, value in single.items()} | ({"peers": incident.peers} if incident.peers else {})
+    about = {"attack": [incident.kind], "incident": [incident.id], **_device(incident), "reason": [incident.reason]}
+    names = [incident.peer_names.get(peer, "") for peer in incident.peers] if incident.peer_names else []
+    ports = [] if incident.port is None else [str(incident.port)]
+    return about | {key: of for key, of in (("peers", incident.peers), ("peer_names", names), ("port", ports)) if of}
 
 
 def _notice(event_type: str, time: int, packet: Any, about: dict[str, list[str]]) -> dict[str, Any]:

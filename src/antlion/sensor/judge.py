@@ -2,6 +2,9 @@
 
 A flood would leave the hour's counts over their limits all day. So whenever a limit is passed, most of every
 count is forgiven, and an incident goes on only while the device keeps filling them up again.
+
+An incident that the user allows is never opened, since it would hide any other. Only the count that raised it is
+forgiven, and after a second it is put to the allow-list again.
 """
 
 from typing import Any, NamedTuple
@@ -10,11 +13,12 @@ import numpy as np
 from numba import int64
 
 from antlion.compiled import kernel
-from antlion.features.behaviour import WINDOWS, fades
-from antlion.packets.fields import SECOND
-from antlion.sensor.signals import N_COUNTS, SIGNALS
+from antlion.features.behaviour import N_WINDOWS, WINDOWS, fades
+from antlion.packets.fields import SCTP, SECOND, TCP, UDP
+from antlion.sensor.signals import N_COUNTS, SIGNALS, WORDS
 
 DONE, STRANGER, RAISED, ENDED = range(4)
+UNDECIDED, UPHELD, EXCUSED = range(3)
 RECENT_PEERS = 64
 _WINDOW_SECONDS = tuple(WINDOWS.values())
 _LEAST_HOLD = 300 * SECOND
@@ -29,7 +33,9 @@ _WATCHED = np.dtype(
         ("limits", "f4", len(SIGNALS)),
         ("forgiven", "f8", N_COUNTS),
         ("evidence", "f8", len(SIGNALS)),  # The signals, less what was forgiven, when the incident was raised.
-        ("peers", "i8", (RECENT_PEERS, 3)),  # An address, and the counters that its packet raised.
+        ("peers", "i8", (RECENT_PEERS, 4)),  # An address, a port or -1, and the counters that its packet raised.
+        ("excused_until", "i8", len(WORDS) + 1),  # For each counter, and for the damped rates.
+        ("verdict", "u1"),
         ("known", "?"),
         ("tainted", "?"),
         ("open", "?"),
@@ -53,11 +59,14 @@ def empty_docket(size: int) -> Docket:
 def judge(
     docket: Docket, packets: np.ndarray, events: np.ndarray, values: np.ndarray, start: int
 ) -> tuple[int, int, int, int]:
-    """Go on from row `start` until something happens. Returns what, at which row, to which slot, by which signal."""
+    """Go on from row `start` until something happens. Returns what, at which row, to which slot, by which signal.
+
+    Call it again at that row. After `RAISED`, first set the device's `verdict`.
+    """
     for row in range(start, len(packets)):
         packet, event = packets[row], events[row]
         if packet.clock > docket.next_deadline[0]:
-            slot = _overdue(docket, packet.clock)
+            slot = overdue(docket, packet.clock)
             if slot:
                 return ENDED, row, slot, 0
         if not event.slot:
@@ -67,25 +76,32 @@ def judge(
             return ENDED if _close(device) else STRANGER, row, slot, 0
         peer = device.peers[device.seen % RECENT_PEERS]
         peer[0], peer[1] = (packet.dst_high, packet.dst_low) if event.sent else (packet.src_high, packet.src_low)
-        peer[2] = event.raised
+        port = packet.dst_port if event.sent == event.own else packet.src_port
+        peer[2], peer[3] = int64(port) if int64(packet.transport) in (TCP, UDP, SCTP) else -1, event.raised
         signal = _passed(device, packet, event, values, row)
-        seconds = _seconds_to_fill(device, signal, values, row) if 0 <= signal < N_COUNTS else 1
-        # Something sudden is not part of a slow attack, nor is the device's own attack part of one on it.
-        apart = (seconds <= 10 and device.hold > _LEAST_HOLD) or not device.own
-        if signal >= 0 and event.own and apart and _close(device):
-            return ENDED, row, slot, 0
+        if signal >= 0:
+            seconds = _seconds_to_fill(device, signal, values, row) if signal < N_COUNTS else 1
+            counter = min(signal, N_COUNTS) // N_WINDOWS
+            # Something sudden is not part of a slow attack, nor is the device's own attack part of one on it.
+            apart = (seconds <= 10 and device.hold > _LEAST_HOLD) or not device.own
+            if device.verdict == EXCUSED:
+                device.excused_until[counter] = packet.clock + SECOND
+            if not device.open and packet.clock < device.excused_until[counter]:
+                _forgive(device, packet.clock, values, row, counter)
+                signal = -1
+            elif event.own and apart and _close(device):
+                return ENDED, row, slot, 0
+            elif not device.open and device.verdict == UNDECIDED:
+                device.own, device.hold = event.own, _hold(seconds)
+                _keep_evidence(device, packet.clock, values, row)
+                return RAISED, row, slot, signal
+            device.verdict = UNDECIDED
         device.seen += 1
         device.packets_so_far += 1
         device.bytes_so_far += packet.length
         if signal >= 0:
-            was_open = device.open
-            if not was_open:
-                device.own = event.own
-                _keep_evidence(device, packet.clock, values, row)
             _prolong(docket, device, packet, seconds)
-            _forgive(device, packet.clock, values, row)
-            if not was_open:
-                return RAISED, row, slot, signal
+            _forgive(device, packet.clock, values, row, -1)
     return DONE, len(packets), 0, 0
 
 
@@ -94,14 +110,14 @@ def _passed(device: Any, packet: Any, event: Any, values: np.ndarray, row: int) 
     """The signal furthest over its limit among those that this packet raised, or -1."""
     factors = fades(packet.clock - device.forgiven_at) if device.tainted else (0.0, 0.0, 0.0, 0.0, 0.0)
     worst, found = 1.0, -1
-    for counter in range(N_COUNTS // 5):
+    for counter in range(N_COUNTS // N_WINDOWS):
         if event.raised >> counter & 1:
-            for window in range(5):
-                signal = 5 * counter + window
+            for window in range(N_WINDOWS):
+                signal = N_WINDOWS * counter + window
                 count = values[signal, row] - device.forgiven[signal] * factors[window]
                 if count > worst * device.limits[signal]:
                     worst, found = count / device.limits[signal], signal
-    if found < 0 and not device.open:
+    if found < 0 and not device.open and packet.clock >= device.excused_until[-1]:
         for signal in range(N_COUNTS, len(device.limits)):
             if values[signal, row] > device.limits[signal]:
                 return signal
@@ -111,36 +127,42 @@ def _passed(device: Any, packet: Any, event: Any, values: np.ndarray, row: int) 
 @kernel
 def _seconds_to_fill(device: Any, signal: int, values: np.ndarray, row: int) -> int:
     """The shortest window that holds most of the limit's worth. A flood passes the hour's limit too, but at once."""
-    for window in range(signal % 5):
-        if values[signal - signal % 5 + window, row] > 0.7 * device.limits[signal]:
+    for window in range(signal % N_WINDOWS):
+        if values[signal - signal % N_WINDOWS + window, row] > 0.7 * device.limits[signal]:
             return _WINDOW_SECONDS[window]
-    return _WINDOW_SECONDS[signal % 5]
+    return _WINDOW_SECONDS[signal % N_WINDOWS]
 
 
 @kernel
 def _keep_evidence(device: Any, clock: int, values: np.ndarray, row: int) -> None:
     factors = fades(clock - device.forgiven_at)
     for signal in range(len(device.evidence)):
-        forgiven = device.forgiven[signal] * factors[signal % 5] if signal < N_COUNTS else 0.0
+        forgiven = device.forgiven[signal] * factors[signal % N_WINDOWS] if signal < N_COUNTS else 0.0
         device.evidence[signal] = max(values[signal, row] - forgiven, 0.0)
+
+
+@kernel
+def _hold(window_seconds: int) -> int:
+    return min(max(5 * window_seconds * SECOND, _LEAST_HOLD), _LONGEST_HOLD)
 
 
 @kernel
 def _prolong(docket: Docket, device: Any, packet: Any, window_seconds: int) -> None:
     if not device.open:
-        device.open, device.hold, device.packets_so_far, device.bytes_so_far = True, _LEAST_HOLD, 1, packet.length
-    device.hold = max(device.hold, min(5 * window_seconds * SECOND, _LONGEST_HOLD))
+        device.open, device.packets_so_far, device.bytes_so_far = True, 1, packet.length
+    device.hold = max(device.hold, _hold(window_seconds))
     device.deadline, device.last_time = packet.clock + device.hold, packet.time
     device.packets, device.bytes = device.packets_so_far, device.bytes_so_far
     docket.next_deadline[0] = min(docket.next_deadline[0], device.deadline)
 
 
 @kernel
-def _forgive(device: Any, clock: int, values: np.ndarray, row: int) -> None:
+def _forgive(device: Any, clock: int, values: np.ndarray, row: int, only: int) -> None:
+    """Every counter, or `only` that one."""
     factors = fades(clock - device.forgiven_at)
     for signal in range(N_COUNTS):
-        excess = values[signal, row] - _KEPT * device.limits[signal]
-        device.forgiven[signal] = max(device.forgiven[signal] * factors[signal % 5], excess, 0.0)
+        excess = values[signal, row] - _KEPT * device.limits[signal] if only in (-1, signal // N_WINDOWS) else 0.0
+        device.forgiven[signal] = max(device.forgiven[signal] * factors[signal % N_WINDOWS], excess, 0.0)
     device.forgiven_at, device.tainted = clock, True
 
 
@@ -151,16 +173,18 @@ def _close(device: Any) -> bool:
 
 
 @kernel
-def _overdue(docket: Docket, clock: int) -> int:
-    """Close an incident whose time is up and return its slot; or, if there is none, find the next deadline."""
-    earliest = _NEVER
+def overdue(docket: Docket, clock: int) -> int:
+    """Close the incident whose time was up first, and return its slot; or 0 if none is due."""
+    earliest, first = _NEVER, 0
     for slot, device in enumerate(docket.devices):
-        if device.open and clock > device.deadline:
-            device.open = False
-            # The attack's last packets may have left its counts just short of their limits.
-            for signal in range(N_COUNTS):
-                device.forgiven[signal] += min(device.forgiven[signal], (1 - _KEPT) * device.limits[signal])
-            return slot
-        earliest = min(earliest, device.deadline) if device.open else earliest
+        if device.open and device.deadline < earliest:
+            earliest, first = device.deadline, slot
     docket.next_deadline[0] = earliest
-    return 0
+    if clock <= earliest:
+        return 0
+    device = docket.devices[first]
+    device.open = False
+    # The attack's last packets may have left its counts just short of their limits.
+    for signal in range(N_COUNTS):
+        device.forgiven[signal] += min(device.forgiven[signal], (1 - _KEPT) * device.limits[signal])
+    return first

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from antlion.features.behaviour import N_WINDOWS
 from antlion.sensor.signals import DAMPED, SIGNALS, WORDS
 
 _NEVER = 1e30
@@ -25,7 +26,7 @@ _ROOM = {
 _DAMPED_ROOM = 40, 40, 100
 ROOM = np.array([*(room for counter in WORDS for room in _ROOM[counter][0]), *_DAMPED_ROOM])
 GENERAL = np.minimum(
-    ROOM * np.append(np.repeat([_ROOM[counter][1] for counter in WORDS], 5), [_NEVER] * len(DAMPED)), _NEVER
+    ROOM * np.append(np.repeat([_ROOM[counter][1] for counter in WORDS], N_WINDOWS), [_NEVER] * len(DAMPED)), _NEVER
 )
 """The cautious limits for a device that was never learned."""
 

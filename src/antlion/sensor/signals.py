@@ -7,7 +7,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from antlion.compiled import kernel
-from antlion.features.behaviour import CONNECTIONS, COUNTERS, WINDOWS, Behaviour, fades
+from antlion.features.behaviour import CONNECTIONS, COUNTERS, N_WINDOWS, WINDOWS, Behaviour, fades
 from antlion.features.damped import Damped
 from antlion.features.devices import BY_MAC, bind, enrol
 from antlion.features.extractor import output_for
@@ -49,6 +49,10 @@ class Signals:
             self.roster.devices["router"][gateway] = True
             bind(self.roster, gateway, address, 0)
 
+    @property
+    def evicted(self) -> int:
+        return self.behaviour.evicted + self._damped.evicted
+
     def __call__(self, packets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """An `EVENT` for each packet, and a row of values for each of `SIGNALS`."""
         values = output_for(SIGNALS, len(packets))
@@ -88,6 +92,6 @@ def _count_new_services(
             continue
         factors, clocks[event.slot] = fades(packet.clock - clocks[event.slot]), packet.clock
         event.raised |= 1 << NEW_SERVICES
-        for window in range(5):
+        for window in range(N_WINDOWS):
             counts[event.slot, window] = counts[event.slot, window] * factors[window] + 1
             out[window, row] = counts[event.slot, window]

@@ -15,7 +15,7 @@ from antlion.packets.capture import Capture
 from antlion.packets.exchanges import Site, in_order
 from antlion.packets.home import home_site, home_traffic
 from antlion.packets.overlay import write_capture
-from antlion.sensor.incidents import device_name
+from antlion.sensor.incidents import device_id
 from antlion.sensor.survey import Survey
 
 HOME_START = 1_800_000_000
@@ -44,7 +44,7 @@ def simulate(
         home = [home_traffic(devices, start, seconds, rng)]
     else:
         raise InputError(f"A simulated home has 1 to 200 devices, and at most {_MOST_DEVICE_HOURS:,} device-hours.")
-    named = {device_name(BY_MAC, site.mac): site for site in sites}
+    named = {device_id(BY_MAC, site.mac): site for site in sites}
     if device and device.lower() not in named:
         raise InputError(f"There is no device {device!r}. Choose from {listed(named)}.")
     laid, truth = [], []
@@ -67,7 +67,8 @@ def _sites_in(capture: str | PathLike[str]) -> tuple[list[Site], float, float]:
     for packets in Capture(capture):
         survey.add(packets)
         times += packets["time"][[0, -1]].tolist()
-    devices = sorted((one for one in survey.devices.values() if not one.router), key=lambda one: -one.packets)
+    seen = survey.snapshot()
+    devices = sorted((one for one in seen.devices if not one.router), key=lambda one: -one.packets)
     if not devices:
         raise InputError(f"{capture} shows no local device to lay an attack on.")
-    return list(map(survey.site, devices)), times[0] / 1e9, max(times[-1] - times[0], 0) / 1e9
+    return list(map(seen.site, devices)), times[0] / 1e9, max(times[-1] - times[0], 0) / 1e9

@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from antlion.compiled import kernel
-from antlion.features.behaviour import CONNECTIONS
+from antlion.features.behaviour import CONNECTIONS, N_WINDOWS
 from antlion.features.devices import BY_MAC
 from antlion.packets.exchanges import Site
 from antlion.packets.fields import IPV4_MAPPED, PACKET, SECOND
+from antlion.sensor.directory import Directory
+from antlion.sensor.incidents import device_id
 from antlion.sensor.signals import N_COUNTS, NEW_SERVICES, SIGNALS, Signals
 
 MOST_DEVICES = 1000
@@ -27,6 +30,7 @@ class Observed:
     packets: int = 0
     address: int = 0
     router: bool = False
+    name: str | None = None
     peaks: np.ndarray = field(default_factory=lambda: np.zeros((3, len(SIGNALS))))
     """Spells of six hours take turns among the three rows, so that one can check limits set by the others."""
     services: Counter[int] = field(default_factory=Counter)
@@ -34,10 +38,30 @@ class Observed:
     recent: np.ndarray = field(default_factory=lambda: np.zeros(0, PACKET))
 
 
+@dataclass(frozen=True)
+class Snapshot:
+    """What a survey had seen at one moment."""
+
+    home_net: Sequence[str]
+    packets: int
+    devices: list[Observed]
+    gateways: list[tuple[int, int]]
+    """The MAC and address of each router whose address is known."""
+    clients: list[int]
+
+    def site(self, device: Observed) -> Site:
+        """Where simulated attacks come from. What is not known is made up."""
+        address = device.address or IPV4_MAPPED | 0xC0A80163
+        mac = device.identity[1] if device.identity[0] == BY_MAC else 0x02AAAAAAAAAA
+        others = [gateway for gateway in self.gateways if gateway[0] != mac] or [(0x02BBBBBBBBBB, address ^ 128)]
+        return Site(mac, address, *min(others, key=lambda gateway: gateway[1] ^ address))
+
+
 class Survey:
     def __init__(self, home_net: Sequence[str]) -> None:
         self._signals = Signals(home_net, np.zeros(0, np.int64))
         self.devices: dict[tuple[int, int], Observed] = {}
+        self.directory = Directory()
         self.home_net, self.packets, self.left_out = home_net, 0, 0
 
     def add(self, packets: np.ndarray) -> None:
@@ -71,21 +95,13 @@ class Survey:
                 bool(known["router"]),
             )
 
-    def gateways(self) -> list[list[int]]:
-        """The MAC and address of each router whose address is known."""
-        devices = self._signals.roster.devices
-        return devices[devices["router"] & (devices["address"] != 0)][["low", "address"]].tolist()
-
-    def clients(self) -> list[int]:
-        devices = self._signals.roster.devices
-        return [mac for mac in devices["low"][devices["client"]].tolist() if (BY_MAC, mac) in self.devices]
-
-    def site(self, device: Observed) -> Site:
-        """Where simulated attacks come from. What is not known is made up."""
-        address = device.address or IPV4_MAPPED | 0xC0A80163
-        mac = device.identity[1] if device.identity[0] == BY_MAC else 0x02AAAAAAAAAA
-        others = [gateway for gateway in self.gateways() if gateway[0] != mac] or [[0x02BBBBBBBBBB, address ^ 128]]
-        return Site(mac, address, *min(others, key=lambda gateway: gateway[1] ^ address))
+    def snapshot(self) -> Snapshot:
+        devices, roster = deepcopy([self.devices[one] for one in sorted(self.devices)]), self._signals.roster.devices
+        for device in devices:
+            device.name = self.directory.device_name(device_id(*device.identity))
+        gateways = roster[roster["router"] & (roster["address"] != 0)][["low", "address"]].tolist()
+        clients = [mac for mac in roster["low"][roster["client"]].tolist() if (BY_MAC, mac) in self.devices]
+        return Snapshot(self.home_net, self.packets, devices, gateways, clients)
 
 
 @kernel
@@ -96,7 +112,7 @@ def _note_peaks(
         spell = peaks[packets[row].clock // _SPELL % 3]
         for counter in range(NEW_SERVICES):
             if events[row].raised >> counter & 1:
-                for signal in range(5 * counter, 5 * counter + 5):
+                for signal in range(N_WINDOWS * counter, N_WINDOWS * counter + N_WINDOWS):
                     spell[signal] = max(spell[signal], values[signal, row])
         for signal in range(N_COUNTS, len(spell)):
             spell[signal] = max(spell[signal], values[signal, row])

@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,9 +14,10 @@ from antlion.features.devices import BY_MAC, PRIVATE
 from antlion.features.extractor import Extractor, Rows, find_extractor
 from antlion.methods.detector import Detector
 from antlion.packets.addresses import ip_text, networks, within
-from antlion.packets.fields import NO_MAC, SECOND
-from antlion.sensor.incidents import Finding, Incident, IncidentEnd, device_name, incident_id
+from antlion.packets.fields import NO_MAC, SCTP, SECOND, TCP, UDP
+from antlion.sensor.incidents import Activity, Contact, Finding, Incident, IncidentEnd, device_id, incident_id
 from antlion.sensor.naming import UNFAMILIAR
+from antlion.sensor.screen import Screen
 
 _ROWS_TO_RAISE = 5
 _WITHIN, _HOLD = 60 * SECOND, 300 * SECOND
@@ -56,6 +57,7 @@ def extractor_for(detector: Detector, home_net: Sequence[str]) -> Extractor:
 class _Suspect:
     clocks: deque[int] = field(default_factory=lambda: deque(maxlen=_ROWS_TO_RAISE))
     incident: Incident | None = None
+    excused_until: int = 0
     last_time: int = 0
     rows: int = 0
     bytes: int = 0
@@ -64,20 +66,38 @@ class _Suspect:
 class TrainedWatcher:
     """Five rows of a device that are called attacks within a minute raise an incident. Five quiet minutes end it."""
 
-    def __init__(self, detector: Detector, home_net: Sequence[str] = ()) -> None:
-        self._detector, self._extractor = detector, extractor_for(detector, home_net)
+    def __init__(self, detector: Detector, screen: Screen, home_net: Sequence[str] = ()) -> None:
+        self._detector, self._screen, self._extractor = detector, screen, extractor_for(detector, home_net)
         self._home = networks(home_net or PRIVATE, "--home-net")
         self._is_attack = ~np.isin(detector.classes, detector.table.normal)
         self._suspects: dict[str, _Suspect] = {}
 
+    @property
+    def evicted(self) -> int:
+        return self._extractor.evicted
+
     def add(self, packets: np.ndarray) -> Iterator[Finding]:
         for rows in self._extractor.add(packets):
             yield from self._judge(rows)
+        if len(packets):
+            yield from self.until(int(packets["clock"][-1]))
+
+    def until(self, clock: int) -> Iterator[Finding]:
+        for rows in self._extractor.until(clock):
+            yield from self._judge(rows)
+        # A row that is still to come may bear a time that long ago.
+        quiet_since = clock - _HOLD - self._extractor.longest_row
+        yield from self._end([name for name, suspect in self._suspects.items() if suspect.clocks[-1] < quiet_since])
+
+    def end(self, which: Callable[[Incident], bool]) -> Iterator[Finding]:
+        return self._end([name for name, one in self._suspects.items() if one.incident and which(one.incident)])
 
     def finish(self) -> Iterator[Finding]:
-        for rows in self._extractor.finish():
-            yield from self._judge(rows)
-        yield from self._end(list(self._suspects))
+        return self.until(1 << 62)
+
+    def activity(self, clock: int) -> list[Activity]:
+        """It keeps no counts by device."""
+        return []
 
     def _judge(self, rows: Rows) -> Iterator[Finding]:
         if not len(rows.packets):
@@ -91,7 +111,7 @@ class TrainedWatcher:
         ):
             sent = within(self._home, *ends[:2]) or not within(self._home, *ends[2:])
             mac, own, peer = (src_mac, ends[:2], ends[2:]) if sent else (dst_mac, ends[2:], ends[:2])
-            name = device_name(*own) if dst_mac == NO_MAC else device_name(BY_MAC, mac)
+            name = device_id(*own) if dst_mac == NO_MAC else device_id(BY_MAC, mac)
             if name in self._suspects and clock - self._suspects[name].clocks[-1] > _HOLD:
                 yield from self._end([name])
             if name not in self._suspects and len(self._suspects) == _MOST_DEVICES:
@@ -99,22 +119,22 @@ class TrainedWatcher:
             suspect = self._suspects.setdefault(name, _Suspect())
             suspect.clocks.append(clock)
             suspect.last_time, suspect.rows, suspect.bytes = time, suspect.rows + 1, suspect.bytes + length
-            if not suspect.incident and len(suspect.clocks) == _ROWS_TO_RAISE and clock - suspect.clocks[0] <= _WITHIN:
-                kind = self._detector.classes[codes[row]]
-                values = ", ".join(
-                    f"{feature} {value:,.4g}"
-                    for feature, value in list(frame.row(int(row), named=True).items())[:4]
-                    if value is not None
-                )
-                why = f"the model called {_ROWS_TO_RAISE} rows attacks within a minute; the last had {values}"
-                kind = UNFAMILIAR if kind not in self._detector.table.classes else kind
-                packet = rows.packets[row].copy()
-                suspect.incident = Incident(
-                    incident_id(time, name), time, name, kind, why, [ip_text(*peer)], packet, sent
-                )
-                yield suspect.incident
-        now = rows.packets["clock"].max()
-        yield from self._end([name for name, suspect in self._suspects.items() if now - suspect.clocks[-1] > 2 * _HOLD])
+            is_due = len(suspect.clocks) == _ROWS_TO_RAISE and clock - suspect.clocks[0] <= _WITHIN
+            if is_due and not suspect.incident and clock >= suspect.excused_until:
+                raised = self._incident(name, ip_text(*peer), codes[row], rows.packets[row].copy(), frame[int(row)])
+                suspect.incident = self._screen.incident(raised, again=suspect.excused_until > 0)
+                suspect.excused_until = clock + SECOND
+                if suspect.incident:
+                    yield suspect.incident
+
+    def _incident(self, device: str, peer: str, code: int, packet: np.void, row: pl.DataFrame) -> Incident:
+        known = [(feature, value) for feature, value in row.row(0, named=True).items() if value is not None]
+        values = ", ".join(f"{feature} {value:,.4g}" for feature, value in known[:4])
+        why = f"the model called {_ROWS_TO_RAISE} rows attacks within a minute; the last had {values}"
+        kind, time = self._detector.classes[code], int(packet["time"])
+        kind = kind if kind in self._detector.table.classes else UNFAMILIAR
+        contact = Contact(peer, int(packet["dst_port"]) if packet["transport"] in (TCP, UDP, SCTP) else None)
+        return Incident(incident_id(time, device), time, device, kind, why, packet, [contact], _HOLD * 1000)
 
     def _end(self, names: list[str]) -> Iterator[IncidentEnd]:
         for suspect in map(self._suspects.pop, names):
