@@ -35,15 +35,15 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML in UTF-8: {error}.") from None
 
 
-def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
+def check_output(path: Path, inputs: Iterable[Path] = (), appending: bool = False) -> None:
     """Refuse, before any work is done, an output that cannot be written or would replace an input."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give a file name for the output.")
     if not path.parent.is_dir():
         raise InputError(f"{path} cannot be written: there is no folder {path.parent}. Create it first.")
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+    if any(_is_same(path, source) for source in inputs):
         raise InputError(f"{path} is also an input. Give another name for the output.")
-    if not is_stream(path) and not os.access(path.resolve().parent, os.W_OK):
+    if not (is_stream(path) or (appending and path.exists())) and not os.access(path.resolve().parent, os.W_OK):
         raise InputError(f"{path} cannot be written: no permission in that folder. Choose another place.")
 
 
@@ -67,6 +67,10 @@ def written_whole(path: Path) -> Iterator[IO[bytes]]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _is_same(path: Path, other: Path) -> bool:
+    return path.samefile(other) if path.exists() and other.exists() else path.resolve() == other.resolve()
 
 
 def is_stream(path: Path) -> bool:

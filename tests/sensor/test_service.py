@@ -112,6 +112,17 @@ def test_sighup_rotates_sigterm_flushes_and_a_restart_repeats_nothing(home, atta
     assert all(alert["alert"]["metadata"]["incident"][0] in str(one) for one in ends)
 
 
+def test_an_incident_that_a_kill_left_open_ends_at_the_next_start(home, attacked, tmp_path):
+    eve, state = tmp_path / "eve", tmp_path / ".eve.state"
+    with running("watch", home, "-", "--eve", eve) as child:
+        child.stdin.write(PCAP_HEADER + pcap_records(between(attacked, 3000, 3650)))
+        eventually(lambda: state.exists() and "login-guessing" in state.read_text())
+    with running("watch", home, "-", "--eve", eve) as child:
+        child.communicate(PCAP_HEADER + pcap_records(between(attacked, 9000, 9999)))
+    alert, end = records(eve, *FINDINGS)
+    assert (end["event_type"], alert["alert"]["metadata"]["incident"][0] in str(end)) == ("incident_end", True)
+
+
 def test_traffic_that_is_played_again_is_reported_again(cli, home, attacked, tmp_path):
     runs = [cli("watch", home, write(tmp_path / "c", [attacked]), "--state", tmp_path / "state") for _ in range(2)]
     assert runs[0].out == runs[1].out != ""
@@ -230,7 +241,8 @@ def test_a_receiver_that_hangs_delays_nothing_and_its_queue_is_bounded(monkeypat
 def test_options_come_from_a_file_and_the_command_line_wins(cli, home, attacked, tmp_path):
     write(tmp_path / "c", [attacked])
     (config := tmp_path / "antlion.toml").write_text(
-        f'\ufeffmodel = "{home}"\ncaptures = "c"\neve = "eve"\nseed = 3\n[name]\n"02:00:00:00:01:11" = "kettle"'
+        f'\ufeffmodel = "{home}"\ncaptures = "c"\neve = "eve"\ninterface = "absent"\nseed = 3\n'
+        '[name]\n"02:00:00:00:01:11" = "kettle"'
     )
     assert '"kettle" login-guessing' in cli("watch", "--config", config).out
     cli("watch", "--config", config, "--eve", tmp_path / "other")
@@ -244,11 +256,10 @@ def test_options_come_from_a_file_and_the_command_line_wins(cli, home, attacked,
         ('evee = "x"', "unknown key 'evee'"),
         ("eve = true", "one string"),
         ('update = "no"', "true or false"),
-        ("stats_every = 5", "such as 30s"),
+        ('stats_every = "soon"', "such as 30s"),
         ('webhook = "file:///x"', "http://HOST"),
         ('syslog = "localhost:port"', "udp://HOST"),
         ('filter = "tcp"', "only with --interface"),
-        ('interface = "lo"', "either"),
     ],
 )
 def test_a_mistake_in_the_file_is_refused(cli, home, quiet, tmp_path, line, message):

@@ -10,7 +10,7 @@ from traffic import ip, write
 
 import antlion
 from antlion import InputError
-from antlion.packets.attacks import attack_traffic
+from antlion.packets.attacks import ATTACKS, attack_traffic
 from antlion.packets.capture import Capture
 from antlion.packets.craft import PCAP_HEADER, pcap_records
 from antlion.packets.exchanges import in_order
@@ -130,13 +130,33 @@ def test_a_rule_allows_only_what_fits_all_of_it(sensor, capture, upload, rules, 
     assert len(incidents(sensor, path, rules, names={PLUG: "kettle"})) == (not allowed)
 
 
-@pytest.mark.parametrize("name", ["syn-flood", "udp-flood", "address-sweep", "login-guessing", "slow-port-scan"])
-@pytest.mark.parametrize("rules", ['kind = "upload"', f'peer = "{STORE}"'])
-def test_allowed_traffic_hides_no_attack(sensor, capture, rng, name, rules):
-    upload = attack_traffic("upload", home_site(1), HOME_START + 3000, rng, 0.2, 1500, target=ip(STORE))
+@pytest.mark.parametrize("name", ["syn-flood", "udp-flood", "address-sweep", "port-scan", "login-guessing"])
+@pytest.mark.parametrize("by_peer", [False, True])
+@pytest.mark.parametrize(("allowed", "pace"), [("upload", 0.1), ("beacon", 1), ("slow-port-scan", 1)])
+def test_allowed_traffic_hides_no_attack_and_prolongs_none(sensor, capture, rng, name, by_peer, allowed, pace):
+    if (name, allowed, by_peer) == ("port-scan", "slow-port-scan", False):
+        name = "upload"
+    usual = attack_traffic(allowed, home_site(1), HOME_START + 2500, rng, pace, target=ip(STORE))
     attack = attack_traffic(name, home_site(1), HOME_START + 3600, rng)
-    (incident,) = incidents(sensor, capture(upload, attack), rules)
-    assert attack["time"][0] <= incident.time <= attack["time"][-1]
+    (allow := capture().with_name("allow.toml")).write_text(
+        f'[[allow]]\npeer = "{STORE}"' if by_peer else f'[[allow]]\nkind = "{ATTACKS[allowed].kind}"'
+    )
+    assert list(antlion.watch(sensor, capture(usual), allow=allow)) == []
+    times = [one.time for one in antlion.watch(sensor, capture(usual, attack), allow=allow)]
+    assert attack["time"][0] <= min(times) <= attack["time"][0] + 20e9
+    assert max(times) <= attack["time"][-1] + 60e9
+
+
+def test_rules_by_name_and_port_hold_after_a_restart_in_the_middle_of_a_connection(cli, home, day, upload, tmp_path):
+    (tmp_path / "allow").write_text(f'[[allow]]\npeer = "*.example.com"\nport = {upload["dst_port"][0]}')
+    packets = in_order([day, upload])
+    first_answer = np.flatnonzero(packets["src_low"] == ip(STORE))[50]
+    halves = dns(0, b"store.example.com") + pcap_records(packets[:first_answer]), pcap_records(packets[first_answer:])
+    for half in halves:
+        (tmp_path / "c").write_bytes(PCAP_HEADER + half)
+        run = cli("watch", home, tmp_path / "c", "--allow", tmp_path / "allow", "--state", tmp_path / "state")
+        assert run.out == ""
+    assert "1 allowed" in run.err
 
 
 def test_a_new_rule_ends_the_open_incident_and_a_broken_one_changes_nothing(sensor, capture, upload, tmp_path):

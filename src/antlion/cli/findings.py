@@ -47,7 +47,9 @@ def show_finding(finding: Any) -> None:
         )
     elif isinstance(finding, IncidentEnd):
         incident = finding.incident
-        totals = f"{(finding.time - incident.time) / 1e9:,.0f} s, {finding.packets:,} packets, {finding.bytes:,} bytes"
+        totals = f"{(finding.time - incident.time) / 1e9:,.0f} s"
+        if finding.packets is not None:
+            totals += f", {finding.packets:,} packets, {finding.bytes:,} bytes"
         show(f"{when} ended {_named(incident.device, incident.device_name)} {incident.kind}: {totals}.")
     else:
         device = _named(finding.device, finding.device_name)

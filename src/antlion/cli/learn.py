@@ -28,14 +28,14 @@ def learn(
     as_json: options.Json = False,
 ) -> None:
     """Learn each device's normal traffic from a few quiet days. It needs no labels."""
-    stop, seconds = Event(), live.duration(span, "--for") if span else None
+    stop, seconds = Event(), options.duration(span, "--for") if span else None
     with live.on_signals([SIGINT, SIGTERM, SIGHUP], stop.set, once=True), working():
         from antlion.packets.capture import check_not_a_capture
         from antlion.sensor import learning
 
         check_output(output)
         check_not_a_capture(output)
-        capture = live.open_capture(captures, interface, bpf, stop)
+        capture = live.open_capture(captures, interface, bpf, config, stop)
         # A draft never takes the place of a whole model.
         replaces = output.exists() and not update
         draft = output.with_name(f"{output.stem}.draft{output.suffix}") if replaces else output

@@ -1,6 +1,5 @@
 """What `learn` and `watch` share in taking live input: its options, and the signals that end it."""
 
-import re
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from antlion.errors import InputError
+from antlion.files import read_toml
 
 Captures = Annotated[
     list[Path] | None,
@@ -19,28 +19,20 @@ Captures = Annotated[
 InterfaceName = Annotated[str | None, Option("--interface", "-i", metavar="IF", help="Capture live on this interface.")]
 Filter = Annotated[str | None, Option("--filter", metavar="BPF", help="With --interface: a tcpdump filter.")]
 
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400}
 
-
-def open_capture(captures: Sequence[Path] | None, interface: str | None, wanted: str | None, stop: Event) -> Any:
+def open_capture(
+    captures: Sequence[Path] | None, interface: str | None, wanted: str | None, config: Path | None, stop: Event
+) -> Any:
     from antlion.packets.capture import Capture
     from antlion.packets.interface import Interface
 
+    if captures and interface and config and read_toml(config).get("interface") == interface:
+        interface = wanted = None  # The command line wins.
     if bool(captures) == bool(interface):
         raise InputError("Give either captures (- is standard input) or --interface.")
     if wanted and not interface:
         raise InputError("--filter works only with --interface. Filter a file with: tcpdump -r FILE -w - FILTER")
     return Capture(Interface(interface, wanted or "") if interface else captures or [], merged=True, stop=stop)
-
-
-def duration(text: str, option: str) -> float:
-    """Seconds, from such as 90s, 1h30m or 3d."""
-    part = r"(\d+(?:\.\d+)?)([smhdw])"
-    if not re.fullmatch(f"({part})+", text) or not (
-        seconds := sum(float(number) * _SECONDS[unit] for number, unit in re.findall(part, text))
-    ):
-        raise InputError(f"{option} takes a time such as 30s, 10m, 12h or 3d, not {text!r}.")
-    return seconds
 
 
 @contextmanager

@@ -39,7 +39,7 @@ def watch(
     config: Config = None,
 ) -> None:
     """Raise an incident when a device does what it never did."""
-    stop, hang_up, every = Event(), Event(), live.duration(stats_every, "--stats-every")
+    stop, hang_up, every = Event(), Event(), options.duration(stats_every, "--stats-every")
     with ExitStack() as stack:
         stack.enter_context(live.on_signals([SIGINT, SIGTERM], stop.set, once=True))
         stack.enter_context(live.on_signals([SIGHUP], hang_up.set))
@@ -52,13 +52,13 @@ def watch(
         from antlion.sensor.service import Outputs, Service
         from antlion.sensor.watching import Watch
 
-        capture = live.open_capture(captures, interface, bpf, stop)
+        capture = live.open_capture(captures, interface, bpf, config, stop)
         run = Watch(load(model), capture, allow, dict(map(_device_and_name, names or ())), home_net or ())
         if eve and capture.is_live and not is_stream(eve):
             state = state or eve.with_name(f".{eve.name}.state")
         for output, other in ((eve, state), (state, eve)):
             if output:
-                check_output(output, filter(None, [model, allow, config, other]))
+                check_output(output, filter(None, [model, allow, config, other]), appending=output is eve)
                 check_not_a_capture(output)
         senders = [
             make(address) for make, address in ((couriers.syslog, syslog), (couriers.webhook, webhook)) if address

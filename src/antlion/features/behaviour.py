@@ -71,6 +71,7 @@ _CONNECTION = np.dtype(
         ("reset", "?"),
         ("awaited", "?"),  # Whether it counts as unanswered.
         ("to_acknowledge", "?"),
+        ("joined_late", "?"),  # Whether its first packet looked like a server's, in the middle of a TCP connection.
         ("contact", "u4"),
     ],
     align=True,
@@ -229,6 +230,9 @@ def _observe_ip(state: _State, packet: Any, event: Any, sender: int, receiver: i
     if fresh or again or state.roster.devices[connection.slot].low != connection.owner:
         _open(state, packet, event, connection, side, sender, receiver)
         return
+    if connection.joined_late and side != connection.side and not packet.flags & RST:
+        # The device goes along with it, so it had opened this connection before we began to listen.
+        connection.side, connection.local, connection.answered, connection.joined_late = side, True, True, False
     from_opener = side == connection.side
     sent, event.own = from_opener == connection.local, connection.local
     # A download must not look like a flood of acknowledgements.
@@ -255,6 +259,8 @@ def _open(state: _State, packet: Any, event: Any, connection: Any, side: int, se
     connection.opened, connection.owner, connection.slot = packet.clock, state.roster.devices[owner].low, owner
     connection.side, connection.local, connection.contact = side, sender != 0, 0
     connection.answered = connection.reset = connection.awaited = connection.to_acknowledge = False
+    midway = packet.protocol == TCP and packet.flags & (SYN | ACK) != SYN
+    connection.joined_late = midway and not sender and packet.src_port < packet.dst_port
     _attribute(state, packet, event, owner, sender != 0, True)
     _raise(state, event, CONNECTIONS if sender else CONNECTIONS_IN, 1.0)
     service = np.int64(packet.protocol) << 16 | packet.dst_port

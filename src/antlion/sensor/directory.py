@@ -6,6 +6,7 @@ DNS answers are only kept as bytes. The few that hold an incident's peers are pa
 from collections import deque
 from collections.abc import Mapping
 from ipaddress import ip_address
+from itertools import islice
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from antlion.packets.fields import UDP
 
 _DNS, _DHCP = 53, 67
 _HOST_NAME_OPTION = 12
-_MOST_A_SECOND, _MOST_ANSWERS, _MOST_HOSTS, _MOST_PARSED = 200, 20_000, 4096, 20
+_MOST_A_SECOND, _MOST_ANSWERS, _MOST_HOSTS, _MOST_PEERS, _MOST_PARSED = 200, 20_000, 4096, 2000, 20
 _LONGEST_MESSAGE, _LONGEST_HOST_NAME, _LONGEST_DOMAIN = 1500, 63, 253
 
 
@@ -26,6 +27,8 @@ class Directory:
         self._answers = deque[tuple[int, int, bytes]](maxlen=_MOST_ANSWERS)
         self._hosts: dict[str, list[tuple[int, str]]] = {}
         self._second, self._in_second = 0, 0
+        self.peers: dict[str, str] = {}
+        """Names that were found before, for when their answers are gone."""
 
     def hear(self, data: np.ndarray, frames: np.ndarray, packets: np.ndarray) -> None:
         rows = np.flatnonzero((packets["src_port"] == _DNS) | (packets["dst_port"] == _DHCP))
@@ -53,10 +56,22 @@ class Directory:
         record = len(packed).to_bytes(2) + packed
         holding = (one for one in reversed(self._answers) if record in one[2] and one[0] <= time)
         others = (message for _, mac, message in holding if mac < 0 or mac_text(mac) != device)
-        for _, message in zip(range(_MOST_PARSED), others, strict=False):
-            if name := _asked_name(message, packed):
-                return name[:_LONGEST_DOMAIN]
-        return None
+        names = (_asked_names(message).get(packed) for message in islice(others, _MOST_PARSED))
+        if name := next(filter(None, names), None):
+            self._keep(address, name)
+        return name or self.peers.get(address)
+
+    def read_answers(self) -> None:
+        """Move the latest answers into `peers`, before a restart loses them."""
+        for message in {message[2:]: message for _, _, message in list(self._answers)[-_MOST_PEERS:]}.values():
+            for packed, name in _asked_names(message).items():
+                self._keep(str(ip_address(packed)), name)
+
+    def _keep(self, address: str, name: str) -> None:
+        self.peers.pop(address, None)
+        self.peers[address] = name
+        if len(self.peers) > _MOST_PEERS:
+            del self.peers[next(iter(self.peers))]
 
     def _within_rate(self, seconds: np.ndarray) -> np.ndarray:
         """Keep the first messages of each second, so that a flood of them costs little."""
@@ -87,12 +102,13 @@ def _host_name(message: bytes, mac: int) -> str:
     return name.rstrip(b"\0")[:_LONGEST_HOST_NAME].decode(errors="replace")
 
 
-def _asked_name(message: bytes, address: bytes) -> str:
+def _asked_names(message: bytes) -> dict[bytes, str]:
+    """For each address in the answer, the name in the question."""
     from dpkt.dns import DNS, DNS_A, DNS_AAAA
 
     try:
         reply = DNS(message)
     except Exception:
-        return ""
-    answers = any(one.type in (DNS_A, DNS_AAAA) and one.rdata == address for one in reply.an)
-    return reply.qd[0].name.lower() if answers and reply.qd else ""
+        return {}
+    addresses = (one.rdata for one in reply.an if (one.type, len(one.rdata)) in ((DNS_A, 4), (DNS_AAAA, 16)))
+    return dict.fromkeys(addresses, reply.qd[0].name.lower()[:_LONGEST_DOMAIN]) if reply.qd else {}

@@ -47,7 +47,7 @@ def eve_record(finding: Finding) -> dict[str, Any]:
         }
     if isinstance(finding, IncidentEnd):
         totals = {"packets": finding.packets, "bytes": finding.bytes, "start": timestamp(finding.incident.time)}
-        about = _about(finding.incident) | {name: [str(value)] for name, value in totals.items()}
+        about = _about(finding.incident) | {name: [str(value)] for name, value in totals.items() if value is not None}
         return _notice("incident_end", finding.time, finding.incident.packet, about)
     return _notice("new_device", finding.time, finding.packet, _device(finding))
 

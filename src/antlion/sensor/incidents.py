@@ -56,8 +56,9 @@ class IncidentEnd:
     incident: Incident
     time: int
     """When the device last passed a limit."""
-    packets: int
-    bytes: int
+    packets: int | None
+    """None if the sensor was killed meanwhile."""
+    bytes: int | None
 
 
 @dataclass(frozen=True)

@@ -29,12 +29,13 @@ _NEVER = 1 << 62
 _WATCHED = np.dtype(
     [
         *((name, "i8") for name in ("high", "low", "forgiven_at", "hold", "deadline", "last_time", "seen")),
-        *((name, "i8") for name in ("packets", "bytes", "packets_so_far", "bytes_so_far")),
+        *((name, "i8") for name in ("packets", "bytes", "packets_so_far", "bytes_so_far", "seconds_to_fill")),
         ("limits", "f4", len(SIGNALS)),
         ("forgiven", "f8", N_COUNTS),
         ("evidence", "f8", len(SIGNALS)),  # The signals, less what was forgiven, when the incident was raised.
         ("peers", "i8", (RECENT_PEERS, 4)),  # An address, a port or -1, and the counters that its packet raised.
         ("excused_until", "i8", len(WORDS) + 1),  # For each counter, and for the damped rates.
+        ("allowed_peer", "i8", 2),  # Whose traffic does not keep another incident open.
         ("verdict", "u1"),
         ("known", "?"),
         ("tainted", "?"),
@@ -86,13 +87,17 @@ def judge(
             apart = (seconds <= 10 and device.hold > _LEAST_HOLD) or not device.own
             if device.verdict == EXCUSED:
                 device.excused_until[counter] = packet.clock + SECOND
-            if not device.open and packet.clock < device.excused_until[counter]:
+            allowed = (peer[0] | peer[1]) != 0 and (peer[0], peer[1]) == (
+                device.allowed_peer[0],
+                device.allowed_peer[1],
+            )
+            if allowed if device.open else packet.clock < device.excused_until[counter]:
                 _forgive(device, packet.clock, values, row, counter)
                 signal = -1
             elif event.own and apart and _close(device):
                 return ENDED, row, slot, 0
             elif not device.open and device.verdict == UNDECIDED:
-                device.own, device.hold = event.own, _hold(seconds)
+                device.own, device.hold, device.seconds_to_fill = event.own, _hold(seconds), seconds
                 _keep_evidence(device, packet.clock, values, row)
                 return RAISED, row, slot, signal
             device.verdict = UNDECIDED

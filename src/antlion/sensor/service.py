@@ -50,6 +50,7 @@ class Service:
         self._complained_at, self._drops_told = -float("inf"), 0
         self._incidents, self._worst_lag = 0, 0.0
         self._reloading = reload
+        watch.screen.directory.peers = memory.peer_names
 
     def run(self, every_second: Callable[[], None] | None = None) -> None:
         """Until the capture ends, is stopped or fails. In each case, open incidents are ended and reported."""
@@ -58,8 +59,9 @@ class Service:
             last_things.callback(self._write_stats)
             for courier in self._outputs.couriers:
                 last_things.callback(courier.close)
-            last_things.callback(lambda: self._report(list(self.watch.watcher.finish())))
-            last_things.callback(self._remember)
+            last_things.callback(self._finish)
+            if ends := self.memory.unreported_ends():
+                self._outputs.report(ends)
             for findings in self.watch.rounds():
                 if self._reloading.is_set():
                     self._reload()
@@ -92,6 +94,13 @@ class Service:
             self._incidents += sum(isinstance(finding, Incident) for finding in news)
             self._outputs.report(news)
 
+    def _finish(self) -> None:
+        self.memory.stopping(self.watch.capture.time)
+        self._report(list(self.watch.watcher.finish()))
+        if self.memory.path:
+            self.watch.screen.directory.read_answers()
+        self._remember()
+
     def _remember(self) -> None:
         self.memory.save(self.watch.capture.time)
 
@@ -120,6 +129,7 @@ class Service:
             self._remember()
 
     def _write_stats(self) -> None:
-        if self._outputs.eve and self.watch.capture.is_live:
-            self._outputs.eve.append([stats_record(time.time_ns(), self.counts())])
+        syslog = next((courier for courier in self._outputs.couriers if courier.name == "syslog"), None)
+        if self.watch.capture.is_live and (log := self._outputs.eve or syslog):
+            log.append([stats_record(time.time_ns(), self.counts())])
         self._worst_lag = 0.0

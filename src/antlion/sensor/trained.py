@@ -129,11 +129,16 @@ class TrainedWatcher:
 
     def _incident(self, device: str, peer: str, code: int, packet: np.void, row: pl.DataFrame) -> Incident:
         known = [(feature, value) for feature, value in row.row(0, named=True).items() if value is not None]
-        values = ", ".join(f"{feature} {value:,.4g}" for feature, value in known[:4])
-        why = f"the model called {_ROWS_TO_RAISE} rows attacks within a minute; the last had {values}"
+        values = ", ".join(f"{feature} {value:.6g}" for feature, value in known[:4])
+        why = f"the model called {_ROWS_TO_RAISE} rows attacks within a minute" + f"; the last had {values}" * bool(
+            known
+        )
         kind, time = self._detector.classes[code], int(packet["time"])
         kind = kind if kind in self._detector.table.classes else UNFAMILIAR
-        contact = Contact(peer, int(packet["dst_port"]) if packet["transport"] in (TCP, UDP, SCTP) else None)
+        # A row does not say who opened its connection, but a service's port is nearly always the lower.
+        contact = Contact(
+            peer, int(min(packet["src_port"], packet["dst_port"])) if packet["transport"] in (TCP, UDP, SCTP) else None
+        )
         return Incident(incident_id(time, device), time, device, kind, why, packet, [contact], _HOLD * 1000)
 
     def _end(self, names: list[str]) -> Iterator[IncidentEnd]:

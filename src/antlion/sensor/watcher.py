@@ -1,12 +1,12 @@
 """Watch packets with a model that `learn` made."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from antlion.features.behaviour import CONNECTIONS, N_WINDOWS, PACKETS_OUT
-from antlion.packets.addresses import ip_text
+from antlion.features.behaviour import N_WINDOWS, PACKETS_OUT
+from antlion.packets.addresses import ip_text, networks
 from antlion.sensor.incidents import (
     Activity,
     Contact,
@@ -29,6 +29,15 @@ from antlion.sensor.signals import DAMPED, N_COUNTS, NEW_SERVICES, SIGNALS, Sign
 _MOST_ANNOUNCED = 1000
 
 
+@dataclass
+class _Excuse:
+    """A device's latest allowed traffic."""
+
+    incident: Incident
+    seconds_to_fill: int
+    counters: set[int]
+
+
 class Watcher:
     def __init__(self, model: SensorModel, screen: Screen | None = None) -> None:
         self._model, self._screen = model, screen or Screen()
@@ -37,8 +46,7 @@ class Watcher:
         self._signals = Signals(model.home_net, model.services, model.gateways, model.clients, damped)
         self._docket = empty_docket(self._signals.roster.slots.size)
         self._open: dict[int, Incident] = {}
-        self._excused: dict[int, tuple[Incident, bool]] = {}
-        """The last incident that was allowed, and whether sheer volume raised it."""
+        self._excuses: dict[int, _Excuse] = {}
         self._announced: set[tuple[int, int]] = set()
 
     @property
@@ -82,7 +90,7 @@ class Watcher:
 
     def _admit(self, slot: int, identity: tuple[int, int], packet: np.void) -> Iterator[Finding]:
         self._docket.devices[slot] = 0
-        self._excused.pop(slot, None)
+        self._excuses.pop(slot, None)
         device, row = self._docket.devices[slot], self._rows.get(identity)
         device["high"], device["low"], device["known"] = *identity, True
         device["limits"] = GENERAL if row is None else self._model.limits[row]
@@ -93,21 +101,28 @@ class Watcher:
                 yield found
 
     def _decide(self, slot: int, signal: int, packet: np.void) -> Iterator[Incident]:
-        incident, device = self._incident(slot, signal, packet), self._docket.devices[slot]
-        by_volume, goes_on, ruled_out = not CONNECTIONS <= signal // N_WINDOWS <= NEW_SERVICES, False, None
-        before, was_by_volume = self._excused.get(slot, (None, False))
-        # Allowed traffic distorts the shape that kinds are told by. It keeps its kind, and lends it to no other.
-        if before and incident.time - before.time <= before.hold:
-            goes_on, ruled_out = _aim(before) == _aim(incident), before.kind if by_volume != was_by_volume else None
-        if before and goes_on:
-            incident, by_volume = replace(incident, kind=before.kind), was_by_volume
+        incident, device, counter = self._incident(slot, signal, packet), self._docket.devices[slot], _counter(signal)
+        excuse = self._excuses.get(slot)
+        if excuse and incident.time - excuse.incident.time > excuse.incident.hold:
+            excuse = None
+        # Allowed traffic distorts the shape that kinds are told by. It keeps its kind, and lends it only to its like.
+        seconds = int(device["seconds_to_fill"])
+        as_slow = excuse and 10 * seconds >= excuse.seconds_to_fill
+        goes_on = bool(excuse and as_slow and _aim(excuse.incident) == _aim(incident))
+        if excuse and goes_on:
+            incident = replace(incident, kind=excuse.incident.kind)
         elif device["own"]:
+            ruled_out = excuse.incident.kind if excuse and not (as_slow and counter in excuse.counters) else None
             incident = replace(incident, kind=self._model.namer(sketch(device["evidence"], signal, packet), ruled_out))
         if upheld := self._screen.incident(incident, again=goes_on):
             device["verdict"], self._open[slot] = UPHELD, upheld
+            if not excuse or _aim(excuse.incident)[0] in (None, _aim(incident)[0]):
+                device["allowed_peer"] = 0
             yield upheld
         else:
-            device["verdict"], self._excused[slot] = EXCUSED, (incident, by_volume)
+            self._excuses[slot] = _Excuse(incident, seconds, {counter} | (excuse.counters if excuse and goes_on else set()))
+            device["verdict"], peer = EXCUSED, _aim(incident)[0]
+            device["allowed_peer"] = networks([peer], "")[0, :2] if peer else 0
 
     def _incident(self, slot: int, signal: int, packet: np.void) -> Incident:
         device, time = self._docket.devices[slot], int(packet["time"])
@@ -118,7 +133,7 @@ class Watcher:
         before = None if row is None or signal // N_WINDOWS == NEW_SERVICES else self._model.peaks[row, told]
         why = "" if device["own"] else "reached from outside: "
         why += reason(told, values[told], before)
-        counter = signal // N_WINDOWS if signal < N_COUNTS else PACKETS_OUT
+        counter = _counter(signal)
         newest_first = np.roll(device["peers"], -int(device["seen"]) - 1, axis=0)[::-1].tolist()
         behind = [peer for *peer, raised in newest_first if raised >> counter & 1 and (peer[0] or peer[1])]
         # Only as many packets as the count took to pass its limit, so that ordinary peers stay out.
@@ -132,6 +147,10 @@ class Watcher:
     def _end(self, slot: int) -> IncidentEnd:
         device = self._docket.devices[slot]
         return IncidentEnd(self._open.pop(slot), int(device["last_time"]), int(device["packets"]), int(device["bytes"]))
+
+
+def _counter(signal: int) -> int:
+    return signal // N_WINDOWS if signal < N_COUNTS else PACKETS_OUT
 
 
 def _aim(incident: Incident) -> tuple[str | None, int | None, int]:
