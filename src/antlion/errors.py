@@ -23,6 +23,12 @@ def require_extra(extra: str, needed_for: str, *modules: str) -> None:
         )
 
 
+def printable(text: object) -> str:
+    """Escape control characters, which a terminal would obey and a page would hide."""
+    whole = str(text)
+    return whole if whole.isprintable() else "".join(one if one.isprintable() else ascii(one)[1:-1] for one in whole)
+
+
 def listed(names: Iterable[object], most: int = 12) -> str:
     """Quote names for a message, cutting a long list short."""
     quoted = [repr(str(name)[:60]) for name in names]

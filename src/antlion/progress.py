@@ -7,8 +7,13 @@ from contextvars import ContextVar
 
 Listener = Callable[[str, float], None]
 
-note = logging.getLogger("antlion").info
+_quiet = ContextVar("quiet", default=False)
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+def note(message: str) -> None:
+    if not _quiet.get():
+        logging.getLogger("antlion").info(message)
 
 
 def advance(task: str, share_done: float) -> None:
@@ -23,3 +28,14 @@ def listening(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """For one of many like steps, whose notes and progress would drown the whole's."""
+    token = _quiet.set(True)
+    try:
+        with listening(lambda *_: None):
+            yield
+    finally:
+        _quiet.reset(token)

@@ -1,9 +1,10 @@
-"""A `map` that runs in threads."""
+"""A `map` that runs in threads, or on a cluster if one is in use."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache, lru_cache
 from typing import Any
 
@@ -14,6 +15,7 @@ from threadpoolctl import ThreadpoolController
 Mapper = Callable[..., Iterator[Any]]
 
 _workers = cache(effective_n_jobs)  # Counting the cores reads several files.
+current_cluster: ContextVar[Any] = ContextVar("cluster", default=None)
 
 
 @contextmanager
@@ -29,6 +31,14 @@ def threads(n_jobs: int | None) -> Iterator[Mapper]:
             yield pool.map
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def map_costly(mapper: Mapper, function: Callable[..., Any], *columns: Iterable[Any]) -> list[Any]:
+    """For work that is worth sending to a cluster. `function` must change nothing, since a copy of it may run."""
+    if not (cluster := current_cluster.get()):
+        return list(mapper(function, *columns))
+    results = dict(cluster.as_completed(function, list(zip(*columns, strict=True))))
+    return [results[place] for place in range(len(results))]
 
 
 def one_native_thread() -> Any:

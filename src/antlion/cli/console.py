@@ -11,16 +11,12 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
+from antlion.errors import printable
 from antlion.progress import listening
 
 _PLAIN: dict[str, Any] = {"markup": False, "emoji": False, "highlight": False}
 results = Console(**_PLAIN)
 _messages = Console(stderr=True, **_PLAIN)
-
-
-def printable(text: object) -> str:
-    """Escape control characters, which a terminal would obey."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))
 
 
 def say(message: str) -> None:
@@ -39,17 +35,17 @@ def shows_on_terminal() -> bool:
     return results.is_terminal and not results.is_dumb_terminal
 
 
-def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int | None = None) -> None:
     show()
-    results.print(table_of(header, rows))
+    results.print(table_of(header, rows, text_columns))
 
 
-def table_of(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
+def table_of(header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int | None = None) -> Table:
     """Numbers align right; None shows as a dash."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     rows = list(rows)
     for position, title in enumerate(header):
-        is_text = any(isinstance(row[position], str) for row in rows)
+        is_text = position < text_columns if text_columns else any(isinstance(row[position], str) for row in rows)
         table.add_column(printable(title), justify="left" if is_text else "right", overflow="fold")
     for row in rows:
         table.add_row(*map(_cell, row))

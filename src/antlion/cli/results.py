@@ -33,6 +33,8 @@ def show_training(report: dict[str, Any]) -> None:
     if report["dropped"]:
         show(f"The audit dropped {len(report['dropped'])} column(s); `antlion inspect` says why.")
     show_cautions(audit)
+    if trade := report["details"].get("trade"):
+        _show_trade(trade, report["features"])
     if members := report["details"].get("members"):
         rows = ([name, member["score"], member["weight"]] for name, member in members.items())
         show_table(["member", "out-of-fold accuracy", "weight"], rows)
@@ -40,6 +42,19 @@ def show_training(report: dict[str, Any]) -> None:
         show("No rows were held out, so there are no metrics.")
     else:
         show_metrics(report["metrics"], "held-out", report["as_published"])
+
+
+def _show_trade(trade: list[dict[str, Any]], chosen: list[str]) -> None:
+    rows, before = [], list[str]()
+    for step in trade:
+        features = step["features"]
+        changes = [f"+{name}" for name in features if name not in before]
+        changes += [f"-{name}" for name in before if name not in features]
+        rows.append(
+            [len(features), step["macro_f1"], step["smooth"], "chosen" * (features == chosen), " ".join(changes)]
+        )
+        before = features
+    show_table(["features", "macro-F1 in training folds", "smoothed", "", "change"], rows)
 
 
 def show_cautions(audit: dict[str, Any]) -> None:

@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier
 
 from antlion.methods.method import Decisions, Fitted, Method, Paper
@@ -41,7 +43,7 @@ class BilevelModel:
     verdicts: np.ndarray
     """What the tree's outputs stand for: first the commonest attack class, then each normal class."""
     statistics: RowStatistics | None = None
-    network: SwarmNetworkClassifier | None = None
+    network: Any = None
 
     def __post_init__(self) -> None:
         # A model file is tried on one row, which may never reach level 2.
@@ -54,11 +56,12 @@ class BilevelModel:
         codes = np.where(flagged, self.verdicts[0], self.verdicts[1 + shares[:, 1:].argmax(axis=1)])
         statistics, network = self.statistics, self.network
         if statistics and network and flagged.any():
-            codes[flagged] = network.predict(in_pieces(statistics.joined, rows[flagged], network.n_jobs, size=4096))
+            codes[flagged] = network.predict(in_pieces(statistics.joined, rows[flagged], -1, size=4096))
         return Decisions(codes, shares[:, 0].astype(float))
 
 
-def fit(task: Task) -> Fitted:
+def fit(task: Task, namer: Any = None) -> Fitted:
+    """`namer` is a classifier for level 2, in place of the network."""
     rows, columns = task.sample(task.rows, _TREE_ROWS, "to grow the tree"), flow_columns(task)
     is_attack = task.is_attack(rows)
     labels = task.labels(rows)
@@ -79,7 +82,13 @@ def fit(task: Task) -> Fitted:
 
     attacks, names = task.labelled(task.sample(rows[is_attack], _NETWORK_ROWS, "to fit the network"), columns)
     statistics = RowStatistics.fit(attacks, task.matrix(rows[~is_attack], columns))
-    network = SwarmNetworkClassifier(n_jobs=task.options.n_jobs, random_state=task.seed())
+    if namer is not None:
+        return Fitted(
+            columns, BilevelModel(*level_1, statistics, clone(namer).fit(statistics.joined(attacks), names)), {}
+        )
+    network = SwarmNetworkClassifier(
+        optimizer=task.options.optimizer or "cwsa", n_jobs=task.options.n_jobs, random_state=task.seed()
+    )
     network.population, network.evaluations = task.budget(population=network.population, iterations=100)
     if task.options.as_published:
         network.descent_steps = 0

@@ -10,7 +10,7 @@ import polars as pl
 from antlion.errors import InputError, listed
 from antlion.methods.detector import Detector
 from antlion.methods.method import Decisions
-from antlion.models.metrics import accuracy, alarm_metrics, class_metrics, confusion_matrix, macro_f1
+from antlion.models.metrics import accuracy, alarm_curves, alarm_metrics, class_metrics, confusion_matrix, macro_f1
 from antlion.progress import note
 from antlion.tables.labels import Labels, class_key, find_label, find_normal, require_label, sounds_normal
 from antlion.tables.names import key
@@ -41,6 +41,7 @@ class Outcome:
         distinct, _ = distinct_rows(first_equal(hashes), truth.codes)
         metrics = self._measure(truth, normal, distinct)
         metrics |= {"predict_seconds": self._seconds, "all_rows": self._measure(truth, normal, slice(None))}
+        metrics["curves"] = alarm_curves(~np.isin(truth.classes, normal)[truth.codes[distinct]], self._score[distinct])
         if seen is not None:
             repeated = np.isin(hashes, seen)
             unseen = distinct[~repeated[distinct]]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from antlion.methods.classifying import ClassModel
-from antlion.methods.method import Decisions, Fitted, Method, Paper
+from antlion.methods.method import SWARM_OPTIONS, Decisions, Fitted, Method, Paper
 from antlion.methods.task import Task, search_details
 from antlion.models.knn import KNNClassifier
 from antlion.models.lstm import LSTMAutoencoderClassifier, require_jax
@@ -80,4 +80,4 @@ def _select(task: Task) -> Selection:
     return task.select(objective, "h3sc", iterations=25, rounds=AGENTS_PER_HAWK + 1, size_weight=size_weight)
 
 
-METHOD = Method(fit, Paper("minmax", spared="seq"), options=("candidates",))
+METHOD = Method(fit, Paper("minmax", spared="seq"), options=(*SWARM_OPTIONS, "candidates"))

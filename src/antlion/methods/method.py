@@ -12,7 +12,8 @@ from antlion.methods import METHODS
 from antlion.methods.task import Task
 from antlion.tables.preprocess import Scaling
 
-SPECIAL_OPTIONS = "classifier", "candidates"
+SPECIAL_OPTIONS = "classifier", "candidates", "population", "iterations", "optimizer", "fpr", "time_limit"
+SWARM_OPTIONS = "population", "iterations", "optimizer"
 
 
 @dataclass(frozen=True)
@@ -55,10 +56,10 @@ class Paper:
 @dataclass(frozen=True)
 class Method:
     fit: Callable[[Task], Fitted]
-    paper: Paper
+    paper: Paper | None
     one_class: bool = False
     """Whether the model's classes are just normal and attack."""
-    options: tuple[str, ...] = ()
+    options: tuple[str, ...] = SWARM_OPTIONS
     """Those of `SPECIAL_OPTIONS` that it takes."""
 
 

@@ -39,6 +39,7 @@ _KINDS = {
     "sensor": "sensor.model.SensorModel",
     "sugeno": "models.sugeno.Sugeno",
     "svm": "models.svm.MahalanobisSVC",
+    "threshold": "methods.auto.ThresholdModel",
     "unfamiliar": "methods.h3sc.UnfamiliarModel",
     "vote": "methods.mleid.VoteModel",
 }

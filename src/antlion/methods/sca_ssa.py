@@ -4,7 +4,7 @@ import numpy as np
 
 from antlion.errors import choose
 from antlion.methods.classifying import ClassModel
-from antlion.methods.method import Fitted, Method, Paper
+from antlion.methods.method import SWARM_OPTIONS, Fitted, Method, Paper
 from antlion.methods.task import Task, search_details
 from antlion.models.boosting import BoostedClassifier
 from antlion.models.knn import KNNClassifier
@@ -23,4 +23,4 @@ def fit(task: Task) -> Fitted:
     return Fitted(columns, ClassModel(classifier, task.is_normal), details)
 
 
-METHOD = Method(fit, Paper("standard", balanced=True), options=("classifier",))
+METHOD = Method(fit, Paper("standard", balanced=True), options=(*SWARM_OPTIONS, "classifier"))

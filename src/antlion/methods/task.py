@@ -1,16 +1,18 @@
 """A method's view of the table: training rows only."""
 
+import time
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from antlion.errors import require_count
+from antlion.errors import InputError, require_count
 from antlion.progress import note
 from antlion.selection.estimator_loss import estimator_loss
 from antlion.selection.folds import Fold
 from antlion.selection.objective import Loss
 from antlion.selection.search import SIZE_WEIGHT, Selection, select_features
+from antlion.swarm.search import Optimizer
 from antlion.tables.audit import COPY_OF, Dataset
 from antlion.tables.partition import Splitter
 from antlion.tables.preprocess import Preprocessor, Scaling
@@ -28,13 +30,29 @@ class Options:
     candidates: int | None = None
     population: int | None = None
     iterations: int | None = None
+    evaluations: int | None = None
+    """All that a search may spend, its finishing moves included."""
+    optimizer: str | Optimizer | None = None
+    """In place of the method's own."""
+    fpr: float | None = None
+    time_limit: float | None = None
     n_jobs: int | None = -1
     as_published: bool = False
 
     def __post_init__(self) -> None:
-        for name, least in (("max_features", 1), ("candidates", 1), ("population", 2), ("iterations", 0)):
+        for name, least in (
+            ("max_features", 1),
+            ("candidates", 1),
+            ("population", 2),
+            ("iterations", 0),
+            ("evaluations", 1),
+        ):
             if getattr(self, name) is not None:
                 require_count(name, getattr(self, name), least)
+        if self.fpr is not None and not 0 < self.fpr < 1:
+            raise InputError(f"--fpr must be above 0 and below 1, such as 0.01 for 1%, not {self.fpr}.")
+        if self.time_limit is not None and not self.time_limit > 0:
+            raise InputError(f"--time-limit must be above 0 seconds, not {self.time_limit}.")
 
 
 class Task:
@@ -48,7 +66,9 @@ class Task:
         scaling: Scaling,
         options: Options,
         rng: np.random.Generator,
+        started: float,
     ) -> None:
+        self._ends = started + (options.time_limit or np.inf)
         self._dataset, self._splitter = dataset, splitter
         self.rows, self.options, self.rng = rows, options, rng
         self.split = splitter.split
@@ -56,6 +76,18 @@ class Task:
         self.scoring = "accuracy" if options.as_published else "f1_macro"
         self.samples: dict[str, dict[str, int]] = {}
         self.preprocessor = Preprocessor.fit(dataset.features[self.sample(rows, _SCALING_ROWS)], scaling)
+        self._begun = time.monotonic()
+
+    def deadline(self, share: float) -> float:
+        """By `time.monotonic`: when that share of the method's time is gone."""
+        return self._begun + share * (self._ends - self._begun)
+
+    def is_past(self, share: float) -> bool:
+        return time.monotonic() > self.deadline(share)
+
+    def seconds_left(self, share: float) -> float | None:
+        """That share of them, if there is a limit."""
+        return share * (self._ends - time.monotonic()) if self.options.time_limit else None
 
     def seed(self) -> int:
         return int(self.rng.integers(2**31))
@@ -113,21 +145,31 @@ class Task:
         """Population and evaluations, by the options or else these defaults. An iteration has `rounds` of scoring."""
         population = self.options.population or population
         iterations = iterations if self.options.iterations is None else self.options.iterations
-        return population, population * (rounds * iterations + 1)
+        return population, self.options.evaluations or population * (rounds * iterations + 1)
 
     def select(
-        self, loss: Loss, optimizer: str, iterations: int, rounds: int = 1, size_weight: float = SIZE_WEIGHT
+        self,
+        loss: Loss,
+        optimizer: str | Optimizer,
+        iterations: int,
+        rounds: int = 1,
+        size_weight: float = SIZE_WEIGHT,
+        refine: bool = True,
     ) -> Selection:
         options = self.options
         population, evaluations = self.budget(10, iterations, rounds)
+        refining = evaluations * (refine and not options.as_published)
+        if options.evaluations:
+            refining //= 3
+            evaluations -= refining
         return select_features(
             loss,
             self.matrix(self.rows[:: 1 + len(self.rows) // _SEARCH_ROWS]),
-            optimizer,
+            options.optimizer or optimizer,
             self.rng,
             population=population,
             evaluations=evaluations,
-            refining=0 if options.as_published else evaluations,
+            refining=refining,
             max_features=options.max_features,
             size_weight=size_weight,
             start="uniform" if options.as_published else "sparse",

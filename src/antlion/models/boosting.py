@@ -1,6 +1,7 @@
 """Gradient-boosted trees. XGBoost grows them; they are kept, stored and walked as a `Forest`."""
 
 import json
+import time
 from typing import Any, Self
 
 import numpy as np
@@ -8,12 +9,16 @@ from joblib import effective_n_jobs
 from numpy.typing import ArrayLike
 
 from antlion.errors import require_count
-from antlion.models.base import Classifier, query_rows, softmax
+from antlion.models.base import Classifier, query_rows, seeded, softmax
 from antlion.models.forest import Forest, Tree
+
+_FEWEST_ROUNDS = 10
 
 
 class BoostedClassifier(Classifier):
     """XGBoost's histogram method with its usual defaults. A fitted model predicts without importing XGBoost.
+
+    With `max_seconds`, it stops adding trees after that long, once it has ten rounds. `n_rounds_` says how many.
 
     >>> X = np.arange(40).reshape(-1, 1)
     >>> BoostedClassifier().fit(X, np.where(X[:, 0] < 25, "quiet", "flood")).predict([[3], [33]]).tolist()
@@ -29,14 +34,22 @@ class BoostedClassifier(Classifier):
         max_depth: int = 6,
         min_child_weight: float = 1.0,
         max_bin: int = 256,
+        subsample: float = 1.0,
+        colsample_bynode: float = 1.0,
+        max_seconds: float | None = None,
         n_jobs: int | None = -1,
+        random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.n_estimators = n_estimators
         self.learning_rate = learning_rate
         self.max_depth = max_depth
         self.min_child_weight = min_child_weight
         self.max_bin = max_bin
+        self.subsample = subsample
+        self.colsample_bynode = colsample_bynode
+        self.max_seconds = max_seconds
         self.n_jobs = n_jobs
+        self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         from xgboost import QuantileDMatrix
@@ -44,7 +57,8 @@ class BoostedClassifier(Classifier):
         rows, codes, weights = self._weighted_rows(X, y, sample_weight, np.float32)
         workers = effective_n_jobs(self.n_jobs)
         matrix = QuantileDMatrix(rows, codes, weight=weights, max_bin=self.max_bin, nthread=workers)
-        self.forest_ = as_forest(self.boost(matrix, len(self.classes_), workers), len(self.classes_))
+        booster = self.boost(matrix, len(self.classes_), workers)
+        self.forest_, self.n_rounds_ = as_forest(booster, len(self.classes_)), booster.num_boosted_rounds()
         return self
 
     def boost(self, matrix: Any, n_classes: int, workers: int) -> Any:
@@ -55,9 +69,15 @@ class BoostedClassifier(Classifier):
         task: dict[str, Any] = {"objective": "binary:logistic", "base_score": 0.5}
         if n_classes > 2:
             task = {"objective": "multi:softprob", "num_class": n_classes, "base_score": 0}
-        names = "learning_rate", "max_depth", "min_child_weight", "max_bin"
+        names = "learning_rate", "max_depth", "min_child_weight", "max_bin", "subsample", "colsample_bynode"
+        if min(self.subsample, self.colsample_bynode) < 1:
+            # XGBoost's generator belongs to the thread, and would otherwise go on from its last use.
+            task |= {"seed": int(seeded(self.random_state).integers(2**31)), "seed_per_iteration": True}
         booster = Booster(task | {name: getattr(self, name) for name in names} | {"nthread": workers}, [matrix])
+        deadline = time.monotonic() + (np.inf if self.max_seconds is None else self.max_seconds)
         for number in range(self.n_estimators):
+            if number >= _FEWEST_ROUNDS and time.monotonic() > deadline:
+                break
             booster.update(matrix, number)
         return booster
 

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import precision_recall_curve, roc_auc_score, roc_curve
 
+_CURVE_POINTS = 120
 _AVERAGED = "precision", "recall", "specificity", "npv", "fpr", "fnr", "fdr"
 
 
@@ -76,6 +77,22 @@ def alarm_metrics(is_attack: np.ndarray, alarms: np.ndarray, scores: np.ndarray)
         "g_mean": float(np.sqrt(tpr * specificity)),
         "auc": float(roc_auc_score(is_attack, scores)),
     }
+
+
+def alarm_curves(is_attack: np.ndarray, scores: np.ndarray) -> dict[str, list[list[float]]] | None:
+    """ROC as (FPR, TPR) points, and (recall, precision) points."""
+    if is_attack.all() or not is_attack.any():
+        return None
+    precision, recall, _ = precision_recall_curve(is_attack, scores)
+    return {"roc": _thinned(*roc_curve(is_attack, scores)[:2]), "precision_recall": _thinned(recall, precision)}
+
+
+def _thinned(x: np.ndarray, y: np.ndarray) -> list[list[float]]:
+    """Points evenly spaced along the curve. Roots stretch it near 0 and 1, where good detectors differ."""
+    points = np.column_stack([x, y])
+    along = np.append(0, np.abs(np.diff(np.sqrt(points) - np.sqrt(1 - points), axis=0)).sum(axis=1).cumsum())
+    after = along.searchsorted(np.linspace(0, along[-1], _CURVE_POINTS // 2))
+    return points[np.unique([after, np.maximum(after - 1, 0)])].round(6).tolist()
 
 
 def _rates(confusion: np.ndarray, positive: np.ndarray) -> dict[str, float | None]:

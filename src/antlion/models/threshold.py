@@ -30,6 +30,11 @@ class Cuts:
         return Cut(float(self._scores[best]), float(tpr[best]), float(1 - self._tnr[best]))
 
 
+def threshold_for_rate(normal: np.ndarray, rate: float) -> float:
+    """The lowest of these scores that a new normal row passes with a chance of at most `rate`; else the highest."""
+    return float(np.sort(normal)[-max(int(rate * (len(normal) + 1)), 1)])
+
+
 def best_threshold(normal: np.ndarray, attack: np.ndarray, attack_weights: np.ndarray) -> float:
     """The threshold of best G-mean, for scores that are 0 or more and an alarm on scores above it."""
     cuts = Cuts(normal, attack_weights.sum())

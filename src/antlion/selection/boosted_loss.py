@@ -18,8 +18,32 @@ def quick_booster() -> BoostedClassifier:
     return BoostedClassifier(n_estimators=8, learning_rate=0.7, max_depth=7, min_child_weight=0.2, max_bin=128)
 
 
+class BinnedBoosting:
+    """Boosts on any subset of the columns. Threads share subsets, so XGBoost gets one each."""
+
+    def __init__(
+        self, fit: tuple[np.ndarray, np.ndarray], check: np.ndarray, n_classes: int, model: BoostedClassifier
+    ) -> None:
+        edges = [_edges(values, min(model.max_bin, _MOST_BINS)) for values in fit[0].T]
+        self._fit_bins, self._check_bins = _binned(fit[0], edges), _binned(check, edges)
+        self._labels, self._n_classes, self._model = fit[1], n_classes, model
+
+    def booster(self, columns: np.ndarray, weights: np.ndarray | None = None, workers: int = 1) -> Any:
+        from xgboost import QuantileDMatrix
+
+        max_bin = self._model.max_bin
+        bins, rows = _whole_number_bins(len(columns), max_bin), self._fit_bins[:, columns]
+        matrix = QuantileDMatrix(rows, self._labels, weight=weights, ref=bins, max_bin=max_bin, nthread=workers)
+        return self._model.boost(matrix, self._n_classes, workers)
+
+    def margins(self, columns: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+        """For each checking row, a column for each class."""
+        margins = self.booster(columns, weights).inplace_predict(self._check_bins[:, columns], predict_type="margin")
+        return margins if self._n_classes > 2 else np.column_stack([np.zeros_like(margins), margins])
+
+
 class BoostedLoss:
-    """1 - score on the checking rows. Labels are codes from 0. Threads share subsets, so XGBoost gets one each."""
+    """1 - score on the checking rows. Labels are codes from 0."""
 
     def __init__(
         self,
@@ -28,23 +52,14 @@ class BoostedLoss:
         score: Callable[[np.ndarray], float],
         model: BoostedClassifier,
     ) -> None:
-        edges = [_edges(values, min(model.max_bin, _MOST_BINS)) for values in fit[0].T]
-        self._fit_bins, self._check_bins = _binned(fit[0], edges), _binned(check[0], edges)
-        self._labels, self._truth = fit[1], check[1]
-        self._n_classes = max(int(self._labels.max()), int(self._truth.max()), 1) + 1
-        self._score, self._model = score, model
+        self._truth, self._score = check[1], score
+        self._n_classes = max(int(fit[1].max()), int(self._truth.max()), 1) + 1
+        self._boosting = BinnedBoosting(fit, check[0], self._n_classes, model)
 
     def __call__(self, columns: np.ndarray, hopeless: Hopeless) -> float:
-        from xgboost import QuantileDMatrix
-
         if hopeless(0.0):
             return 0.0
-        max_bin = self._model.max_bin
-        bins = _whole_number_bins(len(columns), max_bin)
-        matrix = QuantileDMatrix(self._fit_bins[:, columns], self._labels, ref=bins, max_bin=max_bin, nthread=1)
-        booster = self._model.boost(matrix, self._n_classes, workers=1)
-        margins = booster.inplace_predict(self._check_bins[:, columns], predict_type="margin")
-        predicted = margins.argmax(axis=1) if self._n_classes > 2 else margins > 0
+        predicted = self._boosting.margins(columns).argmax(axis=1)
         return 1 - self._score(confusion_matrix(self._truth, predicted, self._n_classes))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from antlion.threads import Mapper
+from antlion.threads import Mapper, map_costly
 
 Hopeless = Callable[[float], bool]
 Loss = Callable[[np.ndarray, Hopeless], float]
@@ -46,10 +46,16 @@ class SubsetObjective:
         for key, cutoff in zip(keys, cutoffs, strict=True):
             if key not in self._exact and self._at_least.get(key, -np.inf) <= cutoff:
                 wanted[key] = max(cutoff, wanted.get(key, -np.inf))
-        list((mapper if len(wanted) > 1 else map)(self._score, wanted, wanted.values()))
+        scored = map_costly(mapper if len(wanted) > 1 else map, self._score, wanted, wanted.values())
+        for key, (fitness, loss) in zip(wanted, scored, strict=True):
+            if loss is None:
+                self._at_least[key] = fitness
+            else:
+                self._exact[key], self.losses[key] = fitness, loss
         return np.array([self._exact[key] if key in self._exact else self._at_least[key] for key in keys])
 
-    def _score(self, key: bytes, cutoff: float) -> None:
+    def _score(self, key: bytes, cutoff: float) -> tuple[float, float | None]:
+        """Fitness and loss; or, if it gave up, a lower bound and None."""
         mask = np.frombuffer(key, bool)
         size_cost = self._size_weight * np.count_nonzero(mask) / len(mask)
         gave_up = False
@@ -63,7 +69,4 @@ class SubsetObjective:
             return gave_up
 
         loss = self._loss(np.flatnonzero(mask), hopeless)
-        if gave_up:
-            self._at_least[key] = fitness(loss)
-        else:
-            self._exact[key], self.losses[key] = fitness(loss), loss
+        return fitness(loss), None if gave_up else loss

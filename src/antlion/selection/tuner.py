@@ -20,7 +20,7 @@ from antlion.selection.space import dimensions
 from antlion.swarm import find_optimizer
 from antlion.swarm.driver import run
 from antlion.swarm.search import Optimizer, Search
-from antlion.threads import Mapper
+from antlion.threads import Mapper, map_costly
 
 
 class SwarmTuner(MetaEstimatorMixin, BaseEstimator):
@@ -157,16 +157,18 @@ class _Trials:
         candidates = list(map(self.settings, positions))
         new = {repr(settings): settings for settings in candidates if repr(settings) not in self.done}
         # The rival changes only between rounds, so the number of threads does not matter.
-        for key, (trial, models) in zip(new, list(mapper(self._try, new.values())), strict=True):
+        for key, (trial, models) in zip(
+            new, map_costly(mapper, self._try, new.values(), [self.rivals] * len(new)), strict=True
+        ):
             self.done[key] = trial
             if trial["score"] is not None and trial["score"] > self._best_score:
                 self._best_score, self.rivals = trial["score"], models
         return 1 - np.array([self.done[repr(settings)]["score"] for settings in candidates], float)
 
-    def _try(self, settings: dict[str, Any]) -> tuple[dict[str, Any], list[Any]]:
+    def _try(self, settings: dict[str, Any], rivals: list[Any]) -> tuple[dict[str, Any], list[Any]]:
         models, scores = [], []
         try:
-            for (fit, check), rival in zip(self.folds, self.rivals, strict=True):
+            for (fit, check), rival in zip(self.folds, rivals, strict=True):
                 model = clone(self.estimator).set_params(**clone(settings, safe=False))
                 racing = {"rival": rival} if has_fit_parameter(model, "rival") else {}
                 models.append(model.fit(_safe_indexing(self.rows, fit), self.labels[fit], **racing))

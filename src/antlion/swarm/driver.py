@@ -1,5 +1,6 @@
 """The one loop that runs every optimiser. It owns the budget, the best so far, progress and threads."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -30,8 +31,9 @@ def run(
     evaluations: int,
     n_jobs: int | None = 1,
     task: str = "Searching",
+    deadline: float = np.inf,
 ) -> Result:
-    """Spend exactly `evaluations`, unless the optimiser stops first."""
+    """Spend exactly `evaluations`, unless the optimiser stops first, or `time.monotonic` passes `deadline`."""
     require_count("evaluations", evaluations)
     require_count("population", search.population, least=2)
     scored: list[np.ndarray] = []
@@ -52,7 +54,7 @@ def run(
             spent += len(positions)
             search.progress = spent / evaluations
             advance(task, search.progress)
-            if spent == evaluations:
+            if spent == evaluations or time.monotonic() > deadline:
                 break
             try:
                 # Hiding values above the cutoff makes the run the same whether or not they were exact.

@@ -10,7 +10,7 @@ from antlion.errors import InputError
 from antlion.swarm import find_optimizer
 from antlion.swarm.driver import Result, run
 from antlion.swarm.search import Optimizer, Search
-from antlion.threads import Mapper
+from antlion.threads import Mapper, map_costly
 
 
 def minimize(
@@ -45,7 +45,7 @@ def minimize(
 
     def objective(positions: np.ndarray, cutoffs: np.ndarray, mapper: Mapper) -> np.ndarray:
         points = into_box(positions)
-        values = np.asarray(function(points) if vectorized else list(mapper(function, points)), dtype=float)
+        values = np.asarray(function(points) if vectorized else map_costly(mapper, function, points), dtype=float)
         if values.size != len(points):
             raise InputError("The function must return one number for each position.")
         return values.ravel()

@@ -71,6 +71,10 @@ class Dataset:
             group=None if self.group is None else self.group[rows],
         )
 
+    def without(self, names: Sequence[str]) -> "Dataset":
+        hashes = row_hashes(features := self.features.drop(names))
+        return replace(self, features=features, hashes=hashes, equal_to=first_equal(hashes))
+
 
 def audit(data: Any, choices: ColumnChoices, for_training: bool = True) -> Dataset:
     """Unless it is `for_training`, a table may have no label, and so one nameless class, or no features."""

@@ -1,0 +1,1 @@
+"""Repeated, fair runs of methods: comparisons, and the papers' own experiments."""
