@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from antlion import __version__
-from antlion.cli import demo, evaluate, extract, inspect, learn, predict, simulate, train, watch
+from antlion.cli import chain, demo, evaluate, extract, inspect, learn, ledger, predict, simulate, train, watch
 from antlion.cli.console import say
 from antlion.errors import InputError
 
@@ -25,6 +25,13 @@ for command in (
     simulate.simulate,
 ):
     app.command()(command)
+
+_ledger = typer.Typer(no_args_is_help=True, help="Keep, check and share the tamper-evident record of incidents.")
+for local in (ledger.init, ledger.verify, ledger.show, ledger.checkpoint, ledger.prove, ledger.check):
+    _ledger.command(rich_help_panel="On one gateway")(local)
+for shared in (chain.account, chain.deploy, chain.admit, chain.revoke, chain.join, chain.publish, chain.peers):
+    _ledger.command(rich_help_panel="Among gateways")(shared)
+app.add_typer(_ledger, name="ledger")
 
 
 def _show_version(asked: bool) -> None:
