@@ -1,6 +1,7 @@
 """Simulated records, and ledgers made of them. It imports only the ledger, so that child processes start quickly."""
 
 import sqlite3
+import time
 from contextlib import closing
 
 from antlion.ledger.entries import Entry
@@ -82,3 +83,10 @@ def sign_again(folder, key=None):
         len(roots) - 1,
         key.checkpoint(len(roots) - 1, roots[-1]).decode(),
     )
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.05)

@@ -16,6 +16,8 @@ _ANSWER_SECONDS, _BLOCK_SECONDS = 10, 60
 _LONGEST_NAME = 64
 # Nodes limit the blocks in one search for events.
 _BLOCKS_A_SEARCH = 1000
+# Gas is estimated in the latest block, where storing the block's number can be a write that changes nothing.
+_SPARE_GAS = 50_000
 
 
 class Gateway(NamedTuple):
@@ -87,6 +89,7 @@ class Node:
             )
         with self.asking() as eth:
             transaction = call.build_transaction({"from": account.address, "nonce": nonce, "gasPrice": price})
+            transaction["gas"] += _SPARE_GAS
             sent = eth.send_raw_transaction(account.sign_transaction(transaction).raw_transaction)
             receipt = eth.wait_for_transaction_receipt(sent, _BLOCK_SECONDS, poll_latency=0.25)
         if not receipt["status"]:
