@@ -119,8 +119,9 @@ def test_the_chain_finds_an_intruder_with_every_key(cli, network, tmp_path):
     for first in (0, 3, 6):
         network.run("publish", append(north, [alert(first + n) for n in range(3)]))
     report = cli("ledger", "verify", append(north, [alert(9)]), "--json").json
-    assert (report["entries"], report["witnessed"], list(report["unchecked"])) == (10, 9, ["checkpoint"])
+    assert (report["entries"], report["witnessed"], list(report["unchecked"])) == (10, 9, ["key", "checkpoint"])
     kept = shutil.copy(north / "chain.json", tmp_path)
+    assert list(cli("ledger", "verify", north, "--chain", kept, "--json").json["unchecked"]) == ["checkpoint"]
 
     for name, statements, key, told in (
         ("edited", "UPDATE entries SET body = '{}' WHERE position = 4", None, "entries 3 to 5: rewritten"),
@@ -150,9 +151,10 @@ def test_verify_says_when_the_chain_is_away(cli, network, absent):
     assert cli("ledger", "verify", north, "--chain", north / "chain.json").status == 2
 
 
-def test_a_changed_entry_is_not_published(cli, network):
+@pytest.mark.parametrize("summary", ["192.168.1.16", ""])
+def test_a_changed_entry_is_neither_published_nor_skipped(cli, network, summary):
     north, account = network.gateway("north", [alert(0), alert(1)])
-    sql(north, "UPDATE entries SET summary = '192.168.1.16' WHERE position = 1")
+    sql(north, "UPDATE entries SET summary = ? WHERE position = 1", summary)
     assert cli("ledger", "publish", north).status == 1
     assert network.web3.eth.get_transaction_count(account) == 0
 
@@ -225,7 +227,7 @@ def test_recording_publishes_in_the_background_and_outlasts_trouble(network, mod
         assert network.seen_by(south) == {"north": [1]}
         writer.append([alert(2)])
     assert network.seen_by(south) == {"north": [1, 2]}
-    assert len(caplog.messages) == 2
+    assert (caplog.text.count("Not published"), caplog.text.count("may be behind")) == (1, 0)
 
 
 @on_anvil

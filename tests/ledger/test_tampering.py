@@ -186,6 +186,14 @@ def test_damage_to_any_byte_is_reported_or_harmless(cli, ledger, tmp_path):
     assert failed > 100
 
 
+def test_damage_that_spares_the_rows_stops_a_writer_too(ledger, model_file):
+    with (ledger / LOG).open("r+b") as log:
+        log.seek(39)  # The header's count of free pages.
+        log.write(b"\5")
+    assert verify(ledger).problems == ["ledger.sqlite fails SQLite's own integrity check"]
+    assert refuses_to_extend(ledger, model_file)
+
+
 def test_upkeep_is_not_tampering(ledger):
     script(ledger, "VACUUM; ANALYZE; REINDEX")
     assert not verify(append(ledger, [alert(12)])).problems

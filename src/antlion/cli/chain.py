@@ -97,11 +97,8 @@ def _show_gateway(gateway: dict) -> None:
     title = " ".join(filter(None, (gateway["account"], gateway["name"], "(revoked)" * (not gateway["admitted"]))))
     show(f"{title}: {gateway['anchored']:,} entries anchored", "bold")
     if proved := [one for one in gateway["incidents"] if "problem" not in one]:
-        rows = (
-            [one["entry"], one["time"], one["attack"], one["severity"], one["proto"], str(one["dest_port"] or "-")]
-            for one in proved
-        )
-        show_table(["entry", "time", "attack", "severity", "protocol", "port"], rows)
+        # As text, since a port takes no thousands separator.
+        show_table(list(proved[0]), ([None if fact is None else str(fact) for fact in one.values()] for one in proved))
     for one in gateway["incidents"]:
         if "problem" in one:
             show(f"Entry {one['entry']} FAILED its check: {one['problem']}.")

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from antlion.cli import console, options
-from antlion.cli.console import printable, say, show_json
+from antlion.cli.console import printable, say, show_json, working
 from antlion.errors import InputError
 from antlion.files import check_output, written_whole
 
@@ -37,13 +37,14 @@ def checking() -> Iterator[None]:
 
 def init(folder: Folder) -> None:
     """Make an empty ledger and its signing key."""
-    from antlion.ledger.folder import PUBLIC_KEY, public_key
+    from antlion.ledger.folder import public_key
     from antlion.ledger.writer import create
 
-    if not create(folder):
+    with working():
+        made = create(folder)
+    if not made:
         raise InputError(f"{folder} has a ledger already. Give another folder for a new one.")
     print(public_key(folder).text.decode())
-    say(f"Made a ledger in {folder}. Keep a copy of its {PUBLIC_KEY} away from this machine.")
 
 
 def verify(

@@ -20,7 +20,7 @@ PARTS = SIGNING_KEY, PUBLIC_KEY, LOG
 
 
 def has_parts(folder: Path) -> bool:
-    return any((folder / name).exists() for name in PARTS)
+    return any((folder / name).exists() for name in (*PARTS, JOURNAL))
 
 
 def is_ledger(folder: Path) -> bool:

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from antlion.ledger.chain.background import publishing
-from antlion.ledger.folder import MEMBERSHIP, PUBLIC_KEY
+from antlion.ledger.folder import MEMBERSHIP
 from antlion.ledger.writer import Writer, create, writing
-from antlion.progress import note
 
 
 @contextmanager
@@ -20,8 +19,7 @@ def recording(folder: Path, model: Path) -> Iterator[Writer]:
     If the ledger has joined a chain, what is appended is also published, in the background.
     """
     record = _model_record(model)
-    if create(folder):
-        note(f"Made a ledger in {folder}. Keep a copy of its {PUBLIC_KEY} away from this machine.")
+    create(folder)
     with writing(folder) as writer:
         writer.append([record])
         with publishing(folder) if (folder / MEMBERSHIP).exists() else nullcontext():

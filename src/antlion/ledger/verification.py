@@ -57,7 +57,7 @@ def verify(
             tree = _check_entries(report, store)
             _check_kept(report, tree, key, kept)
             if anchors:
-                _check_anchors(report, tree, key, anchors, chain_file or f"the folder's own {MEMBERSHIP}")
+                _check_anchors(report, tree, key, anchors, chain_file)
     reasons = dict.fromkeys(CHECKS, "the ledger cannot be read") | report.unchecked
     report.unchecked = {name: reason for name, reason in reasons.items() if name not in report.checked}
     return report
@@ -124,13 +124,14 @@ def _check_kept(report: Report, tree: Tree, key: PublicKey, kept: dict[Path, Che
     _compare(report, tree, list(ours.values()), "a checkpoint kept elsewhere")
 
 
-def _check_anchors(report: Report, tree: Tree, key: PublicKey, anchors: Anchors, named_by: Path | str) -> None:
-    latest = anchors.latest
+def _check_anchors(report: Report, tree: Tree, key: PublicKey, anchors: Anchors, chain_file: Path | None) -> None:
+    latest, named_by = anchors.latest, chain_file or f"the folder's own {MEMBERSHIP}"
+    if chain_file:
+        report.checked.setdefault("key", "against the one on the chain")
     report.checked["chain"] = f"{anchors.source} ({latest.size:,} entries), as named in {named_by}"
     if anchors.key != key.text:
         report.problems.append("the chain has another key for this gateway: the ledger was replaced")
         return
-    report.checked.setdefault("key", "against that chain")
     # Each anchor extends the last, so the earlier ones matter only in saying where.
     differs = first_difference(tree, report.entries, [latest])
     _compare(report, tree, anchors.history() if differs else [latest], "the chain")

@@ -16,6 +16,7 @@ from antlion.ledger.merkle import Frontier
 from antlion.ledger.notes import SigningKey
 from antlion.ledger.small_files import locked, sync, write_private
 from antlion.ledger.store import Store, create_log
+from antlion.progress import note
 
 
 def create(folder: Path) -> bool:
@@ -35,6 +36,7 @@ def create(folder: Path) -> bool:
         draft.rmdir()
         sync(folder)
         sync(folder.absolute().parent)
+    note(f"Made a ledger in {folder}. Keep a copy of its {PUBLIC_KEY} away from this machine.")
     return True
 
 
@@ -86,6 +88,7 @@ def writing(folder: Path) -> Iterator[Writer]:
     # The long pass is a reader's, so that it holds up no other writer.
     with closing(Store(folder, key.public)) as store, store.transaction():
         _catch_up(store, tree)
+        store.check_pages()
     with closing(Store(folder, key.public, writable=True)) as store:
         yield Writer(store, key, tree)
 

@@ -57,19 +57,23 @@ class Node:
         # The rest of a URL may hold a password.
         self.name = url.split("/")[2].rpartition("@")[2].partition("?")[0]
         self.web3 = Web3(HTTPProvider(url, {"timeout": _ANSWER_SECONDS}, exception_retry_configuration=None))
+        # Otherwise a contract could have web3 fetch any URL.
+        self.web3.provider.global_ccip_read_enabled = False
         # QBFT keeps its validators' seals in a field that web3 otherwise finds too long.
         self.web3.middleware_onion.inject(ExtraDataToPOAMiddleware, layer=0)
 
     @contextmanager
     def asking(self) -> Iterator[Any]:
         from requests import RequestException
-        from web3.exceptions import TimeExhausted
+        from web3.exceptions import ContractLogicError, TimeExhausted
 
         try:
             yield self.web3.eth
         except RequestException as error:
             cause = type(error).__name__ if error.response is None else f"HTTP {error.response.status_code}"
             raise ChainError(f"The node at {self.name} does not answer ({cause}). Check that it runs.") from None
+        except ContractLogicError as error:
+            raise ChainError(f"The contract refused: {str(error.message)[:200].rpartition(': ')[2]}.") from None
         except TimeExhausted:
             raise ChainError(f"The chain at {self.name} has not yet taken the transaction. Try again later.") from None
         except Exception as error:  # A node may answer anything, and web3's errors have no one base.

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from antlion.ledger.audit import replay
 from antlion.ledger.chain.accounts import read_account
 from antlion.ledger.chain.contract import Gateway, Shared
 from antlion.ledger.chain.membership import own_membership
@@ -38,6 +39,9 @@ def publish(folder: Path) -> Published:
             with reading(folder) as store:
                 head = store.head()
                 _check_extends(store, head, gateway)
+                if not total:
+                    # Once for the whole backlog: an alert whose summary was blanked must not pass as nothing to share.
+                    replay(store, store.tree.frontier(gateway.shared))
                 consistency = store.tree.consistency(gateway.size, head.size)
                 shared = _unshared(store, head, gateway.shared, most)
             if shared or head.size > gateway.size:
@@ -49,8 +53,6 @@ def publish(folder: Path) -> Published:
 
 def _check_extends(store: Store, head: Checkpoint, gateway: Gateway) -> None:
     """The contract would refuse too, but could not say why."""
-    if store.tree.root(head.size) != head.root:
-        raise TamperedError(store.folder)
     if gateway.size and (
         gateway.key != store.key.text or gateway.size > head.size or store.tree.root(gateway.size) != gateway.root
     ):
