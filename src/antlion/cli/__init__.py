@@ -8,7 +8,22 @@ from typing import Annotated, NoReturn
 import typer
 
 from antlion import __version__
-from antlion.cli import chain, demo, evaluate, extract, inspect, learn, ledger, predict, simulate, train, watch
+from antlion.cli import (
+    chain,
+    compare,
+    demo,
+    evaluate,
+    extract,
+    inspect,
+    learn,
+    ledger,
+    predict,
+    report,
+    reproduce,
+    simulate,
+    train,
+    watch,
+)
 from antlion.cli.console import say
 from antlion.errors import InputError
 
@@ -19,6 +34,9 @@ for command in (
     train.train,
     predict.predict,
     evaluate.evaluate,
+    compare.compare,
+    reproduce.reproduce,
+    report.report,
     extract.extract,
     learn.learn,
     watch.watch,

@@ -13,7 +13,8 @@ from antlion.cluster import on_cluster
 def compare(
     data: Annotated[list[Path], Argument(metavar="DATA...", help="Each file or folder is a table of its own.")],
     methods: Annotated[
-        list[str], Option(metavar="A,B", help="Methods, or SEARCH+CLASSIFIER pairs such as gwo+knn or my:search+my:Model.")
+        list[str],
+        Option(metavar="A,B", help="Methods, or SEARCH+CLASSIFIER pairs such as gwo+knn or my:search+my:Model."),
     ],
     output: options.Folder,
     seeds: Annotated[int, Option(min=1, metavar="N", help="How many seeds, each with its own split.")] = 10,

@@ -36,7 +36,9 @@ Split = Annotated[
     ),
 ]
 Population = Annotated[int | None, Option(min=2, metavar="N", help="Agents in the swarm.", show_default="the method's")]
-Iterations = Annotated[int | None, Option(min=0, metavar="N", help="Length of the search.", show_default="the method's")]
+Iterations = Annotated[
+    int | None, Option(min=0, metavar="N", help="Length of the search.", show_default="the method's")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400}
@@ -45,7 +47,9 @@ _NUMBER = r"\d+(?:\.\d+)?"
 
 def columns(label: str | None, *names: list[str] | None) -> dict[str, Any]:
     """What --label, --normal, --drop, --keep and --text said, as keywords."""
-    return {"label": label} | {key: given or () for key, given in zip(("normal", "drop", "keep", "text"), names, strict=True)}
+    return {"label": label} | {
+        key: given or () for key, given in zip(("normal", "drop", "keep", "text"), names, strict=True)
+    }
 
 
 def duration(text: str, option: str) -> float:

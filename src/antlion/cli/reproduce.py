@@ -13,7 +13,9 @@ def reproduce(
     method: Annotated[str, Argument(metavar="METHOD", help=f"One of: {', '.join(PAPERS)}.")],
     data: options.Data,
     output: options.Folder,
-    seeds: Annotated[int | None, Option(min=1, metavar="N", help="Repeats.", show_default="5; for mleid, 1 of 10 folds")] = None,
+    seeds: Annotated[
+        int | None, Option(min=1, metavar="N", help="Repeats.", show_default="5; for mleid, 1 of 10 folds")
+    ] = None,
     iterations: options.Iterations = None,
     label: options.Label = None,
     normal: options.Normal = None,
@@ -29,5 +31,7 @@ def reproduce(
         from antlion.experiments import reproduction
 
         columns = options.columns(label, normal, drop, keep, text)
-        results = reproduction.reproduce(method, data, output, seeds=seeds, iterations=iterations, n_jobs=jobs or -1, **columns)
+        results = reproduction.reproduce(
+            method, data, output, seeds=seeds, iterations=iterations, n_jobs=jobs or -1, **columns
+        )
     conclude(results, reproduction.reproduction_tables(results), output, as_json)

@@ -22,6 +22,9 @@ def watch(
     interface: live.InterfaceName = None,
     bpf: live.Filter = None,
     eve: Annotated[Path | None, Option(metavar="FILE", help="Append EVE JSON records to this file.")] = None,
+    ledger: Annotated[
+        Path | None, Option(metavar="DIR", help="Record them first in this ledger, which is made if there is none.")
+    ] = None,
     syslog: Annotated[
         str | None, Option(metavar="ADDRESS", help="Also send them to /dev/log, udp://HOST:PORT or tcp://HOST:PORT.")
     ] = None,
@@ -44,6 +47,7 @@ def watch(
         stack.enter_context(live.on_signals([SIGINT, SIGTERM], stop.set, once=True))
         stack.enter_context(live.on_signals([SIGHUP], hang_up.set))
         stack.enter_context(working(bar=not interface and all(map(Path.exists, captures or ()))))
+        from antlion.ledger.folder import own_files
         from antlion.methods.model_file import load
         from antlion.packets.capture import check_not_a_capture
         from antlion.sensor import couriers
@@ -58,14 +62,23 @@ def watch(
             state = state or eve.with_name(f".{eve.name}.state")
         for output, other in ((eve, state), (state, eve)):
             if output:
-                check_output(output, filter(None, [model, allow, config, other]), appending=output is eve)
+                check_output(
+                    output,
+                    filter(None, [model, allow, config, other, *(own_files(ledger) if ledger else ())]),
+                    appending=output is eve,
+                )
                 check_not_a_capture(output)
         senders = [
             make(address) for make, address in ((couriers.syslog, syslog), (couriers.webhook, webhook)) if address
         ]
         memory = Memory(state)
         log = stack.enter_context(closing(EveLog(eve))) if eve else None
-        service = Service(run, Outputs(show_finding, None, log, senders), memory, hang_up, every)
+        record = None
+        if ledger:
+            from antlion.ledger.recording import recording
+
+            record = stack.enter_context(recording(ledger, model)).append
+        service = Service(run, Outputs(show_finding, record, log, senders), memory, hang_up, every)
         if capture.is_live:
             say(f"Watching {capture.sources[-1].name}.")
         service.run(stack.enter_context(live_view(service)) if capture.is_live and shows_on_terminal() else None)

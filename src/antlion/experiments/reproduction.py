@@ -54,20 +54,22 @@ def reproduce(
             for part, seed in repeats(case.protocol, range(seeds), experiment.folds):
                 runs += [Run(case.name, table, contender, part, options, seed) for contender in experiment.contenders]
         protocols += [protocol] * (len(runs) - len(protocols))
-    found = [run | {"protocol": name} for run, name in zip(carry_out(runs, tables, Path(output)), protocols, strict=True)]
+    found = [
+        run | {"protocol": name} for run, name in zip(carry_out(runs, tables, Path(output)), protocols, strict=True)
+    ]
     figures = [name for name, figure in experiment.figures.items() if any(figure.of(run) is not None for run in found)]
     for run in found:
         run["score"] = experiment.figures[figures[0]].of(run)
     repeated = f"{seeds} seed(s)" + (f" of {experiment.folds} folds" if experiment.folds else "")
-    results = {
+    results: dict[str, Any] = {
         "kind": "reproduction",
         "method": method,
         "figure": figures[0],
         "own": list(experiment.against_random),
         "notes": [
             _about_the_data(experiment, whole),
-            f"Our figures are means of {repeated}" + f", with {iterations} iterations." * (iterations is not None) + "." * (iterations is None),
-            "As published, equal rows may be on both sides of a split. The sound protocol counts each distinct row once.",
+            f"Our figures are means of {repeated}{'' if iterations is None else f', with {iterations} iterations'}.",
+            "As published, equal rows may be on both sides of a split. The sound protocol counts each only once.",
             *experiment.notes,
         ],
         "audits": {whole.name: describe(whole)},
@@ -88,7 +90,7 @@ def _about_the_data(experiment: Experiment, table: Dataset) -> str:
     if experiment.rows is None:
         return f"This table has {size}, laid out as {experiment.data} is. It may be only a sample of that."
     if rows < 0.99 * experiment.rows:
-        return f"This table, {size}, is a SAMPLE of {experiment.data}'s {experiment.rows:,}. The columns compare only loosely."
+        return f"This table, {size}, is a SAMPLE of {experiment.data}'s {experiment.rows:,}. It compares loosely."
     return f"This table has {size}, as many as {experiment.data}."
 
 
@@ -112,10 +114,15 @@ def _rows(experiment: Experiment, runs: list[Result], figures: Sequence[str]) ->
 def _against_random(experiment: Experiment, runs: list[Result]) -> Iterator[dict[str, Any]]:
     """Over every case and split, in pairs."""
     for protocol, part in grouped(runs, "protocol").items():
-        scores = {name: np.array([run["score"] for run in own], float) for name, own in grouped(part, "contender").items()}
+        scores = {
+            name: np.array([run["score"] for run in own], float) for name, own in grouped(part, "contender").items()
+        }
         for own, twin in experiment.against_random.items():
             known = ~np.isnan(scores[own] + scores[twin])
-            lead, p = float(np.mean((scores[own] - scores[twin])[known])), wilcoxon(scores[own][known], scores[twin][known])
+            lead, p = (
+                float(np.mean((scores[own] - scores[twin])[known])),
+                wilcoxon(scores[own][known], scores[twin][known]),
+            )
             yield {"contender": own, "protocol": protocol, "pairs": int(known.sum()), "lead": lead, "p": p}
 
 
@@ -130,10 +137,19 @@ def reproduction_tables(results: dict[str, Any]) -> Iterator[TextTable]:
         ]
         yield TextTable(f"{results['method']}: {case}", ["", "figure", "published", *PROTOCOLS.values()], cells, 2)
     verdicts = [
-        [one["contender"], PROTOCOLS[one["protocol"]], _verdict(one), f"{one['lead']:+.4f}", str(one["pairs"]), p_value(one["p"])]
+        [
+            one["contender"],
+            PROTOCOLS[one["protocol"]],
+            _verdict(one),
+            f"{one['lead']:+.4f}",
+            str(one["pairs"]),
+            p_value(one["p"]),
+        ]
         for one in results["against_random"]
     ]
-    caption = f"{results['method']}: {results['figure']} against random search with the same budget, by Wilcoxon's test."
+    caption = (
+        f"{results['method']}: {results['figure']} against random search with the same budget, by Wilcoxon's test."
+    )
     yield TextTable(caption, ["", "protocol", "verdict", "lead", "pairs", "p"], verdicts, 3)
 
 

@@ -39,7 +39,14 @@ def lines(axes: Any, series: Mapping[str, Points], x: str, y: str, names: Sequen
 def boxes(axes: Any, values: Mapping[str, Sequence[float]], x: str) -> None:
     """A box for each name, first at the top, with every value as a dot."""
     places = np.arange(len(values), 0, -1)
-    axes.boxplot(list(values.values()), positions=places, orientation="horizontal", showfliers=False, widths=0.6, medianprops={"color": _COLOURS[1]})
+    axes.boxplot(
+        list(values.values()),
+        positions=places,
+        orientation="horizontal",
+        showfliers=False,
+        widths=0.6,
+        medianprops={"color": _COLOURS[1]},
+    )
     for place, own in zip(places, values.values(), strict=True):
         axes.plot(own, place + np.linspace(-0.18, 0.18, len(own)), ".", color=_COLOURS[0], alpha=0.6, markersize=4)
     axes.set_yticks(places, list(map(_short, values)))

@@ -128,7 +128,9 @@ def incidents_page(path: Path) -> Page:
         "axis": [_when(log.first + share * span) for share in (0, 0.5, 1)] if marks else [],
     }
     headline_texts = {name: f"{count:,}" for name, count in headlines.items()}
-    return Page(f"Incidents in {path.name}", headline_texts, _about(log, incidents, len(shown)), "incidents.html", extras)
+    return Page(
+        f"Incidents in {path.name}", headline_texts, _about(log, incidents, len(shown)), "incidents.html", extras
+    )
 
 
 def _about(log: _Log, incidents: list[_Event], shown: int) -> list[Section]:

@@ -9,7 +9,10 @@ from antlion.reports.page import Page, Section
 
 def detector_page(title: str, report: dict[str, Any]) -> Page:
     metrics, reports = report["metrics"], {report["method"]: [report]}
-    headlines = {"method": report["method"], "features": f"{len(report['features'])} of {len(report['audit']['features'])}"}
+    headlines = {
+        "method": report["method"],
+        "features": f"{len(report['features'])} of {len(report['audit']['features'])}",
+    }
     results = Section("Test", ["No rows were held out, so there are no metrics."])
     if metrics:
         headlines |= {TITLES[name]: number(metrics[name]) for name in ("macro_f1", "tpr", "fpr")}
@@ -17,7 +20,10 @@ def detector_page(title: str, report: dict[str, Any]) -> Page:
         results = Section("Test", charts=charts, tables=_metric_tables(metrics))
     if report["as_published"]:
         results.notes.append("AS PUBLISHED: the paper's columns and protocol, leaks included. For reproduction only.")
-    samples = [f"A stratified sample of {one['rows']:,} of {one['of']:,} rows was used {why}." for why, one in report["samples"].items()]
+    samples = [
+        f"A stratified sample of {one['rows']:,} of {one['of']:,} rows was used {why}."
+        for why, one in report["samples"].items()
+    ]
     trade = [(len(step["features"]), step["macro_f1"]) for step in report["details"].get("trade", ())]
     caption = "Features against score: the best subset of each size, in training folds."
     search = Section(
@@ -29,13 +35,20 @@ def detector_page(title: str, report: dict[str, Any]) -> Page:
             *training.learning_charts(reports),
         ],
     )
-    return Page(title, headlines, [results, search, training.audit_section("Audit", report["audit"], report["dropped"])])
+    return Page(
+        title, headlines, [results, search, training.audit_section("Audit", report["audit"], report["dropped"])]
+    )
 
 
 def _metric_tables(metrics: dict[str, Any]) -> list[TextTable]:
-    overall = [[name, *(number(of[key]) for key in TITLES)] for name, of in (("distinct", metrics), ("all", metrics["all_rows"]))]
+    overall = [
+        [name, *(number(of[key]) for key in TITLES)]
+        for name, of in (("distinct", metrics), ("all", metrics["all_rows"]))
+    ]
     keys = "precision", "recall", "f1"
-    classes = [[name, f"{of['rows']:,}", *(number(of[key]) for key in keys)] for name, of in metrics["per_class"].items()]
+    classes = [
+        [name, f"{of['rows']:,}", *(number(of[key]) for key in keys)] for name, of in metrics["per_class"].items()
+    ]
     return [
         TextTable("On rows that training never saw.", ["rows", *TITLES.values()], overall),
         TextTable("Each class, on distinct rows.", ["class", "rows", "precision", "recall", "F1"], classes),

@@ -72,7 +72,11 @@ def write_page(page: Page, output: Path, figures: Path | None = None) -> None:
                 with written_whole(figures / f"{name}.pdf") as stream:
                     stream.write(save("pdf"))
     templates = Environment(
-        loader=PackageLoader("antlion.reports"), autoescape=True, undefined=StrictUndefined, finalize=printable, trim_blocks=True
+        loader=PackageLoader("antlion.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=printable,
+        trim_blocks=True,
     )
     text = templates.get_template(page.template).render(
         page=page, image=lambda chart: images[id(chart)], version=__version__, **page.extras

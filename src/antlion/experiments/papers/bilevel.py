@@ -7,6 +7,7 @@ from typing import Any
 
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.naive_bayes import GaussianNB
+from sklearn.svm import SVC
 
 from antlion.experiments.contenders import Contender
 from antlion.experiments.pairs import fitted_model
@@ -18,7 +19,6 @@ from antlion.methods.task import Task
 from antlion.models.base import with_seed
 from antlion.models.knn import KNNClassifier
 from antlion.tables.audit import Dataset
-from sklearn.svm import SVC
 
 _LEVEL_1 = {"accuracy": "accuracy", "sensitivity": "specificity", "specificity": "tpr", "precision": "npv"}
 _LEVEL_1 |= {"F1": "per_class.normal.f1", "MCC": "mcc"}
@@ -82,7 +82,9 @@ EXPERIMENT = Experiment(
         variant("tree + random search", "bilevel", optimizer="random"),
         Contender("tree + SVM", Method(partial(bilevel.fit, namer=SVC()), None)),
         Contender("tree + KNN", Method(partial(bilevel.fit, namer=KNNClassifier()), None)),
-        Contender("random forest", Method(partial(_level_1_only, classifier=RandomForestClassifier()), None), binary=True),
+        Contender(
+            "random forest", Method(partial(_level_1_only, classifier=RandomForestClassifier()), None), binary=True
+        ),
         Contender("naive Bayes", Method(partial(_level_1_only, classifier=GaussianNB()), None), binary=True),
     ],
     against_random={"tree + CWSA": "tree + random search"},
@@ -91,7 +93,7 @@ EXPERIMENT = Experiment(
     notes=[
         "At level 1, normal traffic is the positive class, as the paper's 5% minority is. Its FPR, FNR and FDR are the "
         "complements of these figures, and its NPV repeats specificity.",
-        "The paper has only charts for level 2; these are the round values that its text gives. Ours are means over the "
+        "The paper has only charts for level 2; these round values are from its text. Ours are means over the "
         "classes, on the attacks that level 1 caught.",
     ],
 )

@@ -37,7 +37,11 @@ class Figure(NamedTuple):
 
 FEATURES = Figure(lambda run: len(run["features"]), 1)
 SECONDS, PREDICT_SECONDS = Figure("seconds", 2), Figure("metrics.predict_seconds", 3)
-MACRO = {"precision": Figure("metrics.macro_precision"), "recall": Figure("metrics.macro_recall"), "F1": Figure("metrics.macro_f1")}
+MACRO = {
+    "precision": Figure("metrics.macro_precision"),
+    "recall": Figure("metrics.macro_recall"),
+    "F1": Figure("metrics.macro_f1"),
+}
 
 
 @dataclass(frozen=True)
@@ -75,6 +79,8 @@ def parsed(text: str, figures: Sequence[str]) -> dict[tuple[str, str], dict[str,
     """Lines of `case | contender | a value for each figure`, with - where the paper has none."""
     lines = ([cell.strip() for cell in line.split("|")] for line in text.strip().splitlines())
     return {
-        (case, contender): {name: float(value) for name, value in zip(figures, values.split(), strict=True) if value != "-"}
+        (case, contender): {
+            name: float(value) for name, value in zip(figures, values.split(), strict=True) if value != "-"
+        }
         for case, contender, values in lines
     }

@@ -12,7 +12,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from antlion.experiments.papers.experiment import (
-    FEATURES, MACRO, SECONDS, Case, Experiment, Figure, on_all_features, parsed, variant
+    FEATURES,
+    MACRO,
+    SECONDS,
+    Case,
+    Experiment,
+    Figure,
+    on_all_features,
+    parsed,
+    variant,
 )
 from antlion.methods.fitting import Protocol
 from antlion.models.boosting import BoostedClassifier
@@ -28,7 +36,9 @@ class _Encoder(TransformerMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: np.ndarray, y: Any = None) -> Self:
-        self.network_ = MLPRegressor(hidden_layer_sizes=(16,), learning_rate_init=0.01, random_state=self.random_state).fit(X, X)
+        self.network_ = MLPRegressor(
+            hidden_layer_sizes=(16,), learning_rate_init=0.01, random_state=self.random_state
+        ).fit(X, X)
         return self
 
     def transform(self, X: np.ndarray) -> np.ndarray:
@@ -82,6 +92,6 @@ EXPERIMENT = Experiment(
     notes=[
         "The paper tells five classes apart. As published, a run draws up to 500 rows of a class (79 of theft), and is "
         "measured on all of them, training rows included, as the paper's confusion matrix is.",
-        "With several classes, the paper's accuracy is a mean of one-against-rest accuracies; its plain accuracy is 0.9762.",
+        "The paper's five-class accuracy is a mean of one-against-rest accuracies. Its plain accuracy is 0.9762.",
     ],
 )

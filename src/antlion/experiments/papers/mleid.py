@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from sklearn.naive_bayes import GaussianNB
@@ -10,7 +11,15 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from antlion.experiments.papers.experiment import (
-    FEATURES, PREDICT_SECONDS, SECONDS, Case, Experiment, Figure, on_all_features, parsed, variant
+    FEATURES,
+    PREDICT_SECONDS,
+    SECONDS,
+    Case,
+    Experiment,
+    Figure,
+    on_all_features,
+    parsed,
+    variant,
 )
 from antlion.methods.fitting import Protocol
 from antlion.models.vote import BoostedVoteClassifier
@@ -37,7 +46,7 @@ _ENSEMBLE = [
 
 
 def _cases(table: Dataset, protocol: Protocol) -> Iterator[Case]:
-    services = [] if table.group is None else table.group.str.strip_chars().str.to_uppercase().to_numpy()
+    services: Any = [] if table.group is None else table.group.str.strip_chars().str.to_uppercase().to_numpy()
     parts = {name: table.take(np.flatnonzero(services == name)) for name in ("DNS", "HTTP") if name in services}
     ttl = [name for name in table.features.columns if name.lower() in _TTL]
     for name, part in (parts or {"all services": table}).items():

@@ -79,7 +79,9 @@ def _cases(table: Dataset, protocol: Protocol) -> Iterator[Case]:
     protocol, parts = replace(protocol, test_shares=(1 / 3, 2 / 3), binary=True), {}
     if table.group is not None:
         devices = table.group.fill_null("").str.to_lowercase()
-        parts = {name: np.flatnonzero(devices.str.contains(f"^({pattern})$")) for name, pattern in _DEVICE_TYPES.items()}
+        parts = {
+            name: np.flatnonzero(devices.str.contains(f"^({pattern})$")) for name, pattern in _DEVICE_TYPES.items()
+        }
     found = {name: table.take(rows) for name, rows in parts.items() if len(rows)} or {"all devices": table}
     return (Case(name, part, protocol) for name, part in found.items())
 
@@ -103,7 +105,8 @@ EXPERIMENT = Experiment(
     figures=_FIGURES,
     published=parsed(_PUBLISHED, list(_FIGURES)),
     notes=[
-        "The paper's mean G-mean is 0.984, though its five rows average 0.980. Its mean FPR of 0.489 for GWO is read as 0.049.",
+        "The paper's mean G-mean is 0.984, though its five rows average 0.980.",
+        "Its mean FPR of 0.489 for GWO is read as 0.049.",
         "The last four baselines use all features. Each sets its threshold on the optimisation rows, as SSA–ALO does.",
     ],
     group="device",
