@@ -7,6 +7,7 @@ from sklearn.neighbors import KNeighborsClassifier
 import antlion
 
 OURS = {
+    "Antlion, default search": {},
     "Antlion `ssa`, uniform start": {"optimizer": "ssa", "start": "uniform"},
     "Antlion `ssa`, uniform start, one thread": {"optimizer": "ssa", "start": "uniform", "n_jobs": 1},
     "Antlion `ssa`": {"optimizer": "ssa"},

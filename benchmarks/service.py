@@ -1,4 +1,4 @@
-"""`watch` as a service, on one core: a pipe beside a file, the cost of idling, and the delay of an alert."""
+"""`watch` as a service, on one core: a pipe and a ledger beside a file, the cost of idling, and the delay of an alert."""
 
 import os
 import subprocess
@@ -71,11 +71,16 @@ def main():
         antlion_command("simulate", "--devices", DEVICES, "--hours", 12, "-o", home)
         antlion_command("learn", home, "-o", model)
         antlion_command("watch", model, home)  # Compile.
-        print_header("traffic", "from a file, s", "share of that speed through a pipe")
+        print_header("traffic", "from a file, s", "share of that speed: through a pipe", "with a ledger")
         for shape, flows in SHAPES.items():
             apart(generate, capture, flows, PACKETS)
-            plain = timed(antlion_command, "watch", model, capture, repeats=2)[0]
-            print_row(shape, f"{plain:.1f}", f"{plain / timed(through_a_pipe, model, capture, repeats=2)[0]:.0%}")
+            ways = [
+                lambda: antlion_command("watch", model, capture),
+                lambda: through_a_pipe(model, capture),
+                lambda: antlion_command("watch", model, capture, "--ledger", Path(name) / "ledger"),
+            ]
+            plain, *others = np.min([[timed(way)[0] for way in ways] for _ in range(3)], axis=0)
+            print_row(shape, f"{plain:.1f}", *(f"{plain / seconds:.0%}" for seconds in others))
         print_header("packets a second", "share of a core", "from packet to alert, s")
         for rate in (0, 10, 200):
             share, delay = idle_and_delay(model, eve, rate)

@@ -8,9 +8,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from antlion import InputError, SwarmSelector
-from antlion.swarm import COLONIES, OPTIMIZERS
+from antlion.swarm import OPTIMIZERS, SUBSET_SEARCHES
 
-NAMES = [*OPTIMIZERS, *COLONIES]
+NAMES = [*OPTIMIZERS, *SUBSET_SEARCHES]
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
 import io
+import os
 import signal
 import sys
 from typing import Annotated, NoReturn
@@ -66,6 +67,7 @@ def _options(
 
 
 def main() -> None:
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # Spinning threads crawl on a busy machine.
     # Leave by an exception, so that a half-written output is removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -73,7 +73,8 @@ def verify(
         if not report.problems:
             later = f" after the first {report.witnessed:,} entries" if report.witnessed else ""
             console.show(f"A log that was cut short, or rewritten and signed again,{later} would not show.")
-    raise Exit(1 if report.problems else 0)
+    if report.problems:
+        raise Exit(1)
 
 
 def show(folder: Folder, last: Last = None, as_json: options.Json = False) -> None:

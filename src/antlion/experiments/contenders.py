@@ -17,9 +17,9 @@ from antlion.methods import METHODS
 from antlion.methods.method import Method, find_method
 from antlion.models.boosting import BoostedClassifier
 from antlion.selection.estimator_loss import ESTIMATORS
-from antlion.swarm import COLONIES, OPTIMIZERS
+from antlion.swarm import OPTIMIZERS, SUBSET_SEARCHES
 
-_SEARCHES = [*OPTIMIZERS, *COLONIES, ALL, FILTER]
+_SEARCHES = [*OPTIMIZERS, *SUBSET_SEARCHES, ALL, FILTER]
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from antlion.models.base import Classifier, query_rows, seeded, softmax
 from antlion.models.forest import Forest, Tree
 
 _FEWEST_ROUNDS = 10
+_ROWS_FOR_A_THREAD = 15_000
 
 
 class BoostedClassifier(Classifier):
@@ -69,6 +70,8 @@ class BoostedClassifier(Classifier):
         task: dict[str, Any] = {"objective": "binary:logistic", "base_score": 0.5}
         if n_classes > 2:
             task = {"objective": "multi:softprob", "num_class": n_classes, "base_score": 0}
+        # Its threads spin while they wait for one another. On few rows and a busy machine, that costs tenfold.
+        workers = min(workers, 1 + matrix.num_row() // _ROWS_FOR_A_THREAD)
         names = "learning_rate", "max_depth", "min_child_weight", "max_bin", "subsample", "colsample_bynode"
         if min(self.subsample, self.colsample_bynode) < 1:
             # XGBoost's generator belongs to the thread, and would otherwise go on from its last use.

@@ -89,7 +89,7 @@ def learning_charts(reports: Reports) -> Iterator[Chart]:
 def audit_section(title: str, audit: dict[str, Any], dropped: Mapping[str, str]) -> Section:
     notes = [
         f"{audit['rows']:,} rows and {len(audit['features']):,} features; the label is {audit['label']}. "
-        f"{audit['duplicates']:,} rows repeat an earlier one, and {audit['conflicts']:,} also occur under another label."
+        f"{audit['duplicates']:,} rows are repeats, and {audit['conflicts']:,} also occur under another label."
     ]
     if best := (audit["best_single_feature"] or {}).get("classes"):
         notes.append(f"{best['feature']} alone tells the classes apart with macro-F1 {best['macro_f1']:.3f}.")

@@ -23,13 +23,14 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
 
     Parameters
     ----------
-    optimizer : a name from `antlion.swarm.OPTIMIZERS`, "aco", "iaco", or your own optimiser.
+    optimizer : a name from `antlion.swarm.OPTIMIZERS`, "aco", "iaco", "climb", or your own optimiser.
     estimator : "knn", "tree", "xgboost" (a short, quick booster), or any scikit-learn estimator.
         Features are not scaled for it.
     scoring : a scikit-learn scoring. By default "f1_macro" for a classifier, else the estimator's own.
     cv : a share of rows to hold out, a number of folds, a splitter, or (train, test) pairs. The first
         two are stratified, and keep equal rows on one side.
     population, iterations : the budget is population x (iterations + 1) evaluations for every optimiser.
+        By default 10 and 100; for "climb", 6 and a quarter of the features, but at least 20.
     evaluations : sets the budget directly. A subset found in the cache counts as one.
     max_features : a hard limit on the size of the subset.
     size_weight : how much a small subset is worth.
@@ -56,13 +57,13 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
 
     def __init__(
         self,
-        optimizer: str | Optimizer = "ssa-alo",
+        optimizer: str | Optimizer = "climb",
         estimator: Any = "knn",
         *,
         scoring: str | Callable[..., float] | None = None,
         cv: Any = 0.2,
-        population: int = 10,
-        iterations: int = 100,
+        population: int | None = None,
+        iterations: int | None = None,
         evaluations: int | None = None,
         max_features: int | None = None,
         size_weight: float = SIZE_WEIGHT,
@@ -87,8 +88,6 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Search. `groups` goes to a splitter given as `cv`."""
-        require_count("population", self.population, least=2)
-        require_count("iterations", self.iterations, least=0)
         rng = seeded(self.random_state)
         estimator = self._estimator()
         finite = not get_tags(estimator).input_tags.allow_nan
@@ -96,13 +95,13 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
         scoring = self.scoring or ("f1_macro" if is_classifier(estimator) else None)
         estimator = with_seed(estimator, int(rng.integers(2**31)))
         folds = make_folds(self.cv, estimator, rows, labels, groups, rng)
-        evaluations = self.population * (self.iterations + 1) if self.evaluations is None else self.evaluations
+        population, evaluations = self._budget(rows.shape[1])
         selection = select_features(
             estimator_loss(estimator, rows, labels, folds, scoring),
             rows,
             self.optimizer,
             rng,
-            population=self.population,
+            population=population,
             evaluations=evaluations,
             refining=evaluations if self.refine else 0,
             max_features=self.max_features,
@@ -116,6 +115,14 @@ class SwarmSelector(SelectorMixin, BaseEstimator):
         self.history_ = selection.history
         self.n_subsets_ = selection.n_subsets
         return self
+
+    def _budget(self, n_features: int) -> tuple[int, int]:
+        population, iterations = (6, max(20, n_features // 4)) if self.optimizer == "climb" else (10, 100)
+        population = population if self.population is None else self.population
+        iterations = iterations if self.iterations is None else self.iterations
+        require_count("population", population, least=2)
+        require_count("iterations", iterations, least=0)
+        return population, population * (iterations + 1) if self.evaluations is None else self.evaluations
 
     def _estimator(self) -> Any:
         named = isinstance(self.estimator, str)

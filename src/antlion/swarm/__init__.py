@@ -6,6 +6,7 @@ from antlion.swarm import (
     alo,
     aoa,
     bat,
+    climb,
     cwsa,
     gwo,
     h3sc,
@@ -39,9 +40,9 @@ OPTIMIZERS: dict[str, Optimizer] = {
     "ssa-alo": ssa_alo.ssa_alo,
     "woa": woa.woa,
 }
-COLONIES: dict[str, Optimizer] = {"aco": aco.aco, "iaco": iaco.iaco}
+SUBSET_SEARCHES: dict[str, Optimizer] = {"aco": aco.aco, "climb": climb.climb, "iaco": iaco.iaco}
 """These only choose features."""
 
 
 def find_optimizer(optimizer: str | Optimizer) -> Optimizer:
-    return optimizer if callable(optimizer) else choose("optimizer", optimizer, OPTIMIZERS | COLONIES)
+    return optimizer if callable(optimizer) else choose("optimizer", optimizer, OPTIMIZERS | SUBSET_SEARCHES)
