@@ -1,4 +1,4 @@
-"""`watch` as a service, on one core: a pipe and a ledger beside a file, the cost of idling, and the delay of an alert."""
+"""`watch` as a service, on one core: what a pipe, a ledger and idling cost, and the delay of an alert."""
 
 import os
 import subprocess

@@ -17,6 +17,8 @@ from antlion.progress import listening
 _PLAIN: dict[str, Any] = {"markup": False, "emoji": False, "highlight": False}
 results = Console(**_PLAIN)
 _messages = Console(stderr=True, **_PLAIN)
+if not results.is_terminal:
+    results.width = 200  # A file has no edge to wrap a table at.
 
 
 def say(message: str) -> None:

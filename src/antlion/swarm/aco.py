@@ -23,7 +23,7 @@ def aco(search: Search) -> Steps:
 
 def features_of(search: Search) -> Features:
     if search.features is None:
-        raise InputError("An ant colony only chooses features. Use it in SwarmSelector, or choose another optimizer.")
+        raise InputError("This optimizer only chooses features. Use it in SwarmSelector, or choose another optimizer.")
     return search.features
 
 

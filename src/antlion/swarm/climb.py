@@ -5,15 +5,14 @@ Only a new best matters to it, so most children are given up early.
 
 import numpy as np
 
-from antlion.errors import InputError
+from antlion.swarm.aco import features_of
 from antlion.swarm.search import Ask, Search, Steps
 
 _DROPPED_AT_FIRST = 0.3
 
 
 def climb(search: Search) -> Steps:
-    if search.features is None:
-        raise InputError("climb only chooses features. Use it with SwarmSelector.")
+    features_of(search)
     for pair in np.array_split(search.scatter(search.population), search.population // 2):
         yield Ask(pair, search.best_fitness)
     while True:
@@ -27,6 +26,6 @@ def climb(search: Search) -> Steps:
 
 def flip_chances(on: np.ndarray, progress: float) -> np.ndarray:
     """Of k features, max(1, 0.3 k (1 - progress)) are dropped on average, and one of the others is added."""
-    size = np.count_nonzero(on)
+    size = int(on.sum())
     dropped = max(1, _DROPPED_AT_FIRST * size * (1 - progress))
     return np.where(on, min(dropped / max(size, 1), 0.5), min(1 / max(len(on) - size, 1), 0.5))

@@ -61,10 +61,11 @@ class Dataset:
         return np.isin(self.labels.classes, self.normal)
 
     def take(self, rows: np.ndarray) -> "Dataset":
+        present, codes = np.unique(self.labels.codes[rows], return_inverse=True)
         return replace(
             self,
             features=self.features[rows],
-            labels=Labels(self.labels.codes[rows], self.labels.classes),
+            labels=Labels(codes.astype(np.int32), [self.labels.classes[code] for code in present]),
             hashes=self.hashes[rows],
             equal_to=first_equal(self.hashes[rows]),
             files=self.files[rows],

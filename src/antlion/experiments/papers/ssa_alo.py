@@ -76,7 +76,7 @@ _PUBLISHED = """
 
 
 def _cases(table: Dataset, protocol: Protocol) -> Iterator[Case]:
-    protocol, parts = replace(protocol, test_shares=(1 / 3, 2 / 3), binary=True), {}
+    protocol, parts = replace(protocol, test_shares=(1 / 3, 2 / 3)), {}
     if table.group is not None:
         devices = table.group.fill_null("").str.to_lowercase()
         parts = {
