@@ -21,17 +21,14 @@ def measure(name, label):
     for seed in SEEDS:
         theirs = fit_detector(dataset, "", peer, Options(), Protocol(), seed, time.monotonic())
         ours = antlion.train(table(name), label=label, seed=seed)
-        yield (
-            [figure for one in (theirs, ours) for figure in (one.metrics["macro_f1"], len(one.features))],
-            ours.report["seconds"],
-        )
+        yield [figure for one in (theirs, ours) for figure in (one.metrics["macro_f1"], len(one.features))]
 
 
 def main():
-    print_header("table", "XGBoost", "its features", "`auto`", "its features", "points ahead", "worst seed", "seconds")
+    print_header("table", "XGBoost", "its features", "`auto`", "its features", "points ahead", "worst seed")
     means = []
     for title, run in RUNS.items():
-        figures, seconds = map(np.array, zip(*measure(*run), strict=True))
+        figures = np.array(list(measure(*run)))
         (theirs, width, ours, size), leads = figures.mean(axis=0), 100 * (figures[:, 2] - figures[:, 0])
         print_row(
             title,
@@ -41,11 +38,10 @@ def main():
             f"{size:.1f}",
             f"{leads.mean():+.2f}",
             f"{leads.min():+.2f}",
-            f"{seconds.mean():.0f}",
         )
         means.append([theirs, ours, size])
     theirs, ours, size = np.mean(means, axis=0)
-    print_row("**mean**", theirs, "", ours, f"{size:.1f}", f"{100 * (ours - theirs):+.2f}", "", "")
+    print_row("**mean**", theirs, "", ours, f"{size:.1f}", f"{100 * (ours - theirs):+.2f}", "")
 
 
 if __name__ == "__main__":

@@ -14,9 +14,14 @@ from antlion.progress import note
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a loop that allocates nothing, and so needs no reference counts on its array views."""
-    compiled = njit(cache=True, nogil=True, error_model="numpy", forceinline=True, _nrt=False)(function)
-    # numba watches only the loop's own file, but the code that it calls is compiled in too.
-    compiled._cache._cache_file._source_stamp = _stamps(function.__module__)
+    compiled = njit(nogil=True, error_model="numpy", forceinline=True, _nrt=False)(function)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:  # Neither the install folder nor the user's cache folder can be written.
+        _announce("Compiled code cannot be kept, so every start is slow. Set NUMBA_CACHE_DIR to a folder of your own.")
+    else:
+        # numba watches only the loop's own file, but the code that it calls is compiled in too.
+        compiled._cache._cache_file._source_stamp = _stamps(function.__module__)
     return compiled
 
 
@@ -30,14 +35,14 @@ def _stamps(module: str) -> tuple[Any, ...]:
 
 
 @cache
-def _announce() -> None:
-    note("Compiling for this machine. This happens once and takes a few seconds.")
+def _announce(message: str) -> None:
+    note(message)
 
 
 class _CompileListener(event.Listener):
     def on_start(self, compilation: Any) -> None:
         if compilation.data["dispatcher"].py_func.__module__.startswith("antlion."):
-            _announce()
+            _announce("Compiling for this machine. This happens once, and takes up to a minute.")
 
     def on_end(self, compilation: Any) -> None:
         pass

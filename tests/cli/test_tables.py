@@ -30,7 +30,12 @@ def test_results_can_be_read(cli, flows_csv, model):
 
 
 def test_no_test_rows_means_no_metrics(cli, flows_csv, model):
-    assert cli("train", flows_csv, "-o", model, "--test-share", 0, "--iterations", 1, "--json").json["metrics"] is None
+    assert (
+        cli(
+            "train", flows_csv, "-o", model, "--test-share", 0, "--method", "ssa-alo", "--iterations", 1, "--json"
+        ).json["metrics"]
+        is None
+    )
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,9 @@ def test_evaluate_counts_distinct_rows_and_all_rows(detector, flows):
 
 
 def test_a_test_table_reports_its_overlap_with_training(flows):
-    metrics = antlion.train(flows[::2], test=pl.concat([flows[1::2], flows[:20:2]]), iterations=2).metrics
+    metrics = antlion.train(
+        flows[::2], test=pl.concat([flows[1::2], flows[:20:2]]), method="ssa-alo", iterations=2
+    ).metrics
     assert (metrics["rows"], metrics["rows_also_in_training"], metrics["unseen_rows"]["rows"]) == (610, 10, 600)
 
 

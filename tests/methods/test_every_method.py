@@ -5,12 +5,12 @@ import polars as pl
 import pytest
 
 import antlion
-from antlion.methods import METHODS
+from antlion.methods import METHODS, PAPERS
 
 
 def train(table, method, **settings):
     quick = {"population": 4, "iterations": 3} | ({"candidates": 1} if method == "h3sc" else {})
-    return antlion.train(table, method, **quick, **settings)
+    return antlion.train(table, method, **{} if method == "auto" else quick, **settings)
 
 
 @pytest.fixture(scope="module", params=METHODS)
@@ -69,6 +69,7 @@ def test_one_feature_and_classes_of_one_and_two_rows(method, flows):
     assert detector.metrics["g_mean"] > 0.9
 
 
+@pytest.mark.parametrize("method", PAPERS)
 def test_as_published_is_marked(method, flows):
     report = train(flows, method, as_published=True).report
     assert report["as_published"]

@@ -6,9 +6,11 @@ import pty
 import socket
 import time
 from contextlib import ExitStack, contextmanager
+from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from signal import SIGHUP, SIGINT, SIGTERM
 from threading import Event, Thread
+from unittest.mock import Mock
 
 import jsonschema
 import numpy as np
@@ -24,6 +26,7 @@ from antlion.packets.exchanges import in_order
 from antlion.packets.home import home_site
 from antlion.sensor import couriers, learning
 from antlion.sensor.incidents import Incident, IncidentEnd
+from antlion.sensor.service import Outputs
 from antlion.sensor.simulation import HOME_START
 from antlion.sensor.watching import Watch
 
@@ -121,6 +124,26 @@ def test_an_incident_that_a_kill_left_open_ends_at_the_next_start(home, attacked
         child.communicate(PCAP_HEADER + pcap_records(between(attacked, 9000, 9999)))
     alert, end = records(eve, *FINDINGS)
     assert (end["event_type"], alert["alert"]["metadata"]["incident"][0] in str(end)) == ("incident_end", True)
+
+
+def test_the_ledger_holds_each_record_before_any_other_output_does(cli, home, attacked, tmp_path):
+    ledger, held = tmp_path / "ledger", []
+    cli("watch", home, write(tmp_path / "c", [attacked]), "--eve", tmp_path / "eve", "--ledger", ledger)
+    model, *entries = (entry["record"] for entry in cli("ledger", "show", ledger, "--json").json["entries"])
+    assert (sha256(home.read_bytes()).hexdigest() in str(model), entries) == (
+        True,
+        records(tmp_path / "eve", *FINDINGS),
+    )
+    assert cli("watch", home, tmp_path / "c", "--eve", "/dev/full", "--ledger", ledger).status == 2
+    assert cli("ledger", "verify", ledger, "--json").json["entries"] > len(entries) + 2
+    assert (
+        "also an input" in cli("watch", home, tmp_path / "c", "--eve", ledger / "signing.key", "--ledger", ledger).err
+    )
+
+    outputs = Outputs(held.append, Mock(side_effect=OSError), held, [held])
+    with pytest.raises(OSError):
+        outputs.report(list(antlion.watch(antlion.load(home), tmp_path / "c")))
+    assert held == []
 
 
 def test_traffic_that_is_played_again_is_reported_again(cli, home, attacked, tmp_path):

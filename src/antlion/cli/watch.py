@@ -47,7 +47,6 @@ def watch(
         stack.enter_context(live.on_signals([SIGINT, SIGTERM], stop.set, once=True))
         stack.enter_context(live.on_signals([SIGHUP], hang_up.set))
         stack.enter_context(working(bar=not interface and all(map(Path.exists, captures or ()))))
-        from antlion.ledger.folder import own_files
         from antlion.methods.model_file import load
         from antlion.packets.capture import check_not_a_capture
         from antlion.sensor import couriers
@@ -60,11 +59,16 @@ def watch(
         run = Watch(load(model), capture, allow, dict(map(_device_and_name, names or ())), home_net or ())
         if eve and capture.is_live and not is_stream(eve):
             state = state or eve.with_name(f".{eve.name}.state")
+        inputs = [model, allow, config]
+        if ledger:
+            from antlion.ledger.folder import own_files
+
+            inputs += own_files(ledger)
         for output, other in ((eve, state), (state, eve)):
             if output:
                 check_output(
                     output,
-                    filter(None, [model, allow, config, other, *(own_files(ledger) if ledger else ())]),
+                    filter(None, [*inputs, other]),
                     appending=output is eve,
                 )
                 check_not_a_capture(output)

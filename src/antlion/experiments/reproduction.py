@@ -135,7 +135,9 @@ def reproduction_tables(results: dict[str, Any]) -> Iterator[TextTable]:
             for row in rows
             if row["published"] is not None or row["figure"] == results["figure"] or row["contender"] in results["own"]
         ]
-        yield TextTable(f"{results['method']}: {case}", ["", "figure", "published", *PROTOCOLS.values()], cells, 2)
+        yield TextTable(
+            f"{results['method']}: {case}", ["", "figure", "published", *PROTOCOLS.values()], cells, 2, case
+        )
     verdicts = [
         [
             one["contender"],

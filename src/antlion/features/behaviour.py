@@ -14,7 +14,7 @@ from antlion.compiled import kernel
 from antlion.features.devices import BY_MAC, Roster, changes_binding, empty_roster, receiver_of, sender_of
 from antlion.features.extractor import Extractor, Rows, output_for
 from antlion.features.slots import Slots, claim, empty_slots, pair_key
-from antlion.packets.addresses import ip_column, mac_column, within
+from antlion.packets.addresses import within
 from antlion.packets.fields import ACK, ARP, ICMP, ICMPV6, IPV4, REQUEST, RST, SECOND, SYN, TCP
 
 WINDOWS = {"1s": 1, "10s": 10, "1m": 60, "10m": 600, "1h": 3600}
@@ -130,6 +130,8 @@ class Behaviour(Extractor):
         return (counts[:, [PACKETS_OUT, BYTES_OUT]] + counts[:, [PACKETS_IN, BYTES_IN]]) * faded[:, None]
 
     def context(self, rows: Rows) -> dict[str, Any]:
+        from antlion.features.columns import ip_column, mac_column
+
         high, low = self._events["high"], self._events["low"]
         device = mac_column(np.where(high == BY_MAC, low, -1)).fill_null(ip_column(high, low, high != BY_MAC))
         return super().context(rows) | {"device": device}

@@ -6,12 +6,9 @@ from importlib import import_module
 from typing import Any, ClassVar
 
 import numpy as np
-import polars as pl
 
 from antlion.errors import InputError, choose, listed
 from antlion.features import FEATURE_SETS
-from antlion.packets.addresses import ip_column
-from antlion.packets.fields import OTHER
 
 
 @dataclass(frozen=True)
@@ -72,16 +69,14 @@ class Extractor:
 
     def context(self, rows: Rows) -> dict[str, Any]:
         """Columns that say which traffic a row is about. They are not features."""
+        from antlion.features.columns import address
+
         packets = rows.packets
         return {
             "time": packets["time"] // 1000 / 1e6,
             "src_ip": address(packets, "src"),
             "dst_ip": address(packets, "dst"),
         }
-
-
-def address(packets: np.ndarray, end: str) -> pl.Series:
-    return ip_column(packets[f"{end}_high"], packets[f"{end}_low"], packets["network"] != OTHER)
 
 
 def places_of(wanted: Sequence[str], columns: Sequence[str]) -> np.ndarray:

@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from antlion.errors import InputError
-from antlion.features.extractor import Extractor, Rows, address
+from antlion.features.columns import address
+from antlion.features.extractor import Extractor, Rows
 from antlion.features.flow_meter import FLOW, empty_meter, expire, meter_packets
 from antlion.packets.fields import ICMP, ICMPV6, SECOND, TCP, UDP
 

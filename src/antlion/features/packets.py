@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from antlion.features.columns import mac_column, where
 from antlion.features.extractor import Extractor, Rows
-from antlion.packets.addresses import mac_column, where
 from antlion.packets.fields import ARP, ICMP, ICMPV6, IPV4, SCTP, TCP, UDP
 
 _Test = Callable[[np.ndarray], np.ndarray]

@@ -14,25 +14,27 @@ from antlion.models.threshold import threshold_for_rate
 from antlion.progress import advance, note
 from antlion.selection.boosted_loss import quick_booster
 from antlion.selection.shortlist import shortlist
+from antlion.selection.single_feature import is_informative
 from antlion.selection.smooth_loss import SmoothLoss, class_weights
 from antlion.selection.stepwise import best_of_each_size
 from antlion.tables.split import stratified_sample
 from antlion.threads import threads
 
 MOST_FEATURES = 10
-AS_GOOD = 0.001
+AS_GOOD = 0.002
+_DOUBTS = 1.64
+"""Standard errors, for 95% confidence."""
 _BALANCE = 0.5
 _SEARCH_CELLS = 100_000
 """Rows times the trees of one round, which is what a fit costs."""
 _MODEL_ROWS = 300_000
 _FOLDS = 3
 _JUDGE = BoostedClassifier(n_estimators=25, learning_rate=0.4, max_depth=7, min_child_weight=0.1)
-_CLEAR_WIN = 0.005
-# The first suits most traffic tables. The others suit noisy labels, and rare classes that overlap common ones.
+# The first suits most traffic tables. The others suit rare classes that overlap common ones, and noisy labels.
 _SETTINGS: list[dict[str, Any]] = [
-    {"max_depth": 8, "min_child_weight": 0.02, "balance": _BALANCE},
-    {"max_depth": 4, "min_child_weight": 1.0, "balance": _BALANCE},
-    {"max_depth": 8, "min_child_weight": 0.02, "balance": 0.0},
+    {"max_depth": 8, "min_child_weight": 0.05, "balance": 0.3},
+    {"max_depth": 8, "min_child_weight": 0.05, "balance": 0.6},
+    {"max_depth": 4, "min_child_weight": 1.0, "balance": 0.3},
 ]
 
 
@@ -94,14 +96,25 @@ def _search(task: Task, rows: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]
 def _smallest_as_good(task: Task, rows: np.ndarray, subsets: list[np.ndarray]) -> tuple[np.ndarray, list[dict]]:
     advance("Weighing the sizes", 0)
     used = np.unique(np.concatenate(subsets))
-    loss = SmoothLoss(*task.labelled(rows, used), task.folds(rows, _FOLDS), _JUDGE, _BALANCE)
+    X, y = task.labelled(rows, used)
+    loss = SmoothLoss(X, y, task.folds(rows, _FOLDS), _JUDGE, _BALANCE)
     with threads(task.options.n_jobs) as mapper:
         scores = list(mapper(loss.scores, map(used.searchsorted, subsets)))
-    smooth, names = np.array([score.smooth for score in scores]), np.array(task.preprocessor.names)
+    names, smooth = np.array(task.preprocessor.names), [score.smooth for score in scores]
     trade = [
-        {"features": names[subset].tolist(), **score._asdict()} for subset, score in zip(subsets, scores, strict=True)
+        {"features": names[subset].tolist(), "smooth": score.smooth.value, "macro_f1": score.macro_f1.value}
+        for subset, score in zip(subsets, scores, strict=True)
     ]
-    return subsets[np.argmax(smooth >= smooth.max() - AS_GOOD)], trade
+    informative = {column for column, values in zip(used, X.T, strict=True) if is_informative(values, y)}
+
+    def is_as_good(small: int, large: int) -> bool:
+        # On a rare class, a small set often looks as good by luck, so it must be surely so. But if the larger
+        # adds only what looks like noise, that one must be surely better.
+        doubts = _DOUBTS if informative & ({*subsets[large]} - {*subsets[small]}) else -_DOUBTS
+        return smooth[small].lead_over(smooth[large], doubts) >= -AS_GOOD
+
+    sizes = range(len(subsets))
+    return subsets[next(small for small in sizes if all(is_as_good(small, large) for large in sizes[small:]))], trade
 
 
 def _tuned(task: Task, rows: np.ndarray, columns: np.ndarray) -> dict[str, Any]:
@@ -109,10 +122,8 @@ def _tuned(task: Task, rows: np.ndarray, columns: np.ndarray) -> dict[str, Any]:
     table, folds = task.labelled(rows, columns), task.folds(rows, _FOLDS)
     losses = [SmoothLoss(*table, folds, _booster(settings, 60, task), settings["balance"]) for settings in _SETTINGS]
     with threads(task.options.n_jobs) as mapper:
-        scores = np.array(list(mapper(lambda loss: loss.scores(np.arange(len(columns))), losses)))
-    # A challenger must win clearly, and by both scores.
-    leads = scores - scores[0]
-    return _SETTINGS[np.argmax(leads[:, 1] * ((leads[:, 1] > _CLEAR_WIN) & (leads[:, 0] > -_CLEAR_WIN)))]
+        scores = list(mapper(lambda loss: loss.scores(np.arange(len(columns))).macro_f1, losses))
+    return _SETTINGS[np.argmax([score.lead_over(scores[0], doubts=1) for score in scores])]
 
 
 def _learning_curve(task: Task, rows: np.ndarray, columns: np.ndarray) -> list[tuple[int, float]]:
@@ -120,7 +131,7 @@ def _learning_curve(task: Task, rows: np.ndarray, columns: np.ndarray) -> list[t
     (X, y), (fit, check) = task.labelled(rows, columns), task.folds(rows, _FOLDS)[0]
     parts = [fit[stratified_sample(y[fit], len(fit) >> halvings, task.rng)] for halvings in (4, 3, 2, 1, 0)]
     losses = {len(part): SmoothLoss(X, y, [(part, check)], _JUDGE, _BALANCE) for part in parts if len(part) >= 10}
-    return [(size, loss.scores(np.arange(len(columns))).macro_f1) for size, loss in losses.items()]
+    return [(size, loss.scores(np.arange(len(columns))).macro_f1.value) for size, loss in losses.items()]
 
 
 def _booster(settings: dict[str, Any], rounds: int, task: Task) -> BoostedClassifier:

@@ -1,10 +1,20 @@
 """How far one feature alone gets. A score near 1 is either a leak or an easy problem."""
 
 import numpy as np
+from scipy.stats import chi2_contingency
+from scipy.stats.contingency import crosstab
 
 from antlion.models.metrics import confusion_matrix, macro_f1
 
 _MOST_BINS = 128
+
+
+def is_informative(values: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether the class depends on this column alone, by a chi-squared test of its deciles."""
+    edges = np.unique(np.quantile(values, np.linspace(0, 1, 11)))
+    # A value on an edge gets a bin of its own, since one value may fill most rows.
+    counts = crosstab(edges.searchsorted(values) + edges.searchsorted(values, side="right"), labels).count
+    return bool(chi2_contingency(counts).pvalue < 1e-4)
 
 
 def single_feature_scores(

@@ -9,7 +9,7 @@ import numpy as np
 
 from antlion.models.base import softmax
 from antlion.models.boosting import BoostedClassifier
-from antlion.models.metrics import confusion_matrix, macro_f1
+from antlion.models.metrics import macro_f1
 from antlion.selection.boosted_loss import BinnedBoosting
 from antlion.selection.folds import Fold
 from antlion.selection.objective import Hopeless
@@ -18,9 +18,22 @@ _SHARPNESS = 2
 """Probabilities are squared: nearer to a decision, and still smooth."""
 
 
+_RESAMPLES = 100
+
+
+class Score(NamedTuple):
+    value: float
+    resampled: np.ndarray
+    """On bootstrap samples of the rows, which are the same for every subset and model."""
+
+    def lead_over(self, other: "Score", doubts: float) -> float:
+        """Less that many standard errors."""
+        return self.value - other.value - doubts * float(np.std(self.resampled - other.resampled))
+
+
 class Scores(NamedTuple):
-    smooth: float
-    macro_f1: float
+    smooth: Score
+    macro_f1: Score
 
 
 def class_weights(labels: np.ndarray, balance: float) -> np.ndarray:
@@ -47,11 +60,23 @@ class SmoothLoss:
         ]
 
     def __call__(self, columns: np.ndarray, hopeless: Hopeless) -> float:
-        return 1 - self.scores(columns).smooth
+        return 1 - self._macro_f1(self._shares(columns))
 
     def scores(self, columns: np.ndarray) -> Scores:
+        shares = self._shares(columns)
+        decided = np.eye(self._n_classes)[:, shares.argmax(axis=0)]
+        return Scores(self._score(shares), self._score(decided))
+
+    def _shares(self, columns: np.ndarray) -> np.ndarray:
+        """A row for each class."""
         margins = np.concatenate([boosting.margins(columns, weights) for boosting, weights in self._folds])
-        shares = softmax(_SHARPNESS * margins.T.astype(float, order="C"), axis=0)
-        expected = np.column_stack([np.bincount(self._truth, share, self._n_classes) for share in shares])
-        decided = confusion_matrix(self._truth, margins.argmax(axis=1), self._n_classes)
-        return Scores(macro_f1(expected), macro_f1(decided))
+        return softmax(_SHARPNESS * margins.T.astype(float, order="C"), axis=0)
+
+    def _score(self, shares: np.ndarray) -> Score:
+        rng = np.random.default_rng(0)
+        # Weights in place of draws, so that no rare class drops out.
+        resampled = [self._macro_f1(shares * rng.exponential(size=len(self._truth))) for _ in range(_RESAMPLES)]
+        return Score(self._macro_f1(shares), np.array(resampled))
+
+    def _macro_f1(self, shares: np.ndarray) -> float:
+        return macro_f1(np.column_stack([np.bincount(self._truth, share, self._n_classes) for share in shares]))
