@@ -76,6 +76,20 @@ def test_searches_give_what_they_give_here(cluster, rng):
     assert far == searches()
 
 
+def test_workers_run_the_users_code_as_it_is_now(cluster, flows, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "mine.py").write_text(
+        "import helper\nfrom antlion.swarm.search import Ask\n"
+        "def only(search): yield Ask(search.scatter(1) * 0 + [n == helper.COLUMN for n in range(search.dimensions)])"
+    )
+    for column, feature in (("0", "dst_port"), ("2  ", "packets")):
+        (tmp_path / "helper.py").write_text(f"COLUMN = {column}")
+        with antlion.on_cluster(cluster[0]):
+            results = antlion.compare(flows, "mine:only+tree", tmp_path / "out", seeds=1, evaluations=2)
+        del sys.modules["mine"], sys.modules["helper"]
+        assert results["runs"][0]["features"] == [feature]
+
+
 def test_a_comparison_outlives_a_worker_and_equals_the_local_one(cluster, flows, tmp_path):
     address, workers, _ = cluster
 

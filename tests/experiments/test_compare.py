@@ -8,6 +8,7 @@ from sklearn.neighbors import KNeighborsClassifier
 import antlion
 from antlion import InputError
 from antlion.experiments import runs
+from antlion.reports.page import remove_figures
 
 QUICK = {"seeds": 2, "evaluations": 30}
 OWN_CODE = """
@@ -86,6 +87,9 @@ def test_the_command_adds_baselines_keeps_the_budget_and_writes_every_file(cli, 
     ]
     assert (out / "tables.tex").read_text().count(r"\begin{tabular}") == 5
     assert (out / "figures/flows-convergence.pdf").read_bytes().startswith(b"%PDF")
+    (out / "figures/mine.pdf").touch()
+    remove_figures(out / "figures")
+    assert [file.name for file in out.glob("figures/*")] == ["mine.pdf"]
 
 
 def test_a_method_scores_as_it_does_in_train(flows, tmp_path):
@@ -120,8 +124,24 @@ def test_an_attack_that_is_left_out_is_caught_only_if_it_is_like_another(rng, tm
     names = rng.choice(list(centres), 600)
     frame = pl.DataFrame(rng.normal(size=(600, 2)) + [centres[name] for name in names]).with_columns(label=names)
     results = antlion.compare({"t": frame}, "all+knn", tmp_path, leave_one_attack_out=True, **QUICK)
-    caught = {row["case"]: round(row["tpr"], 1) for row in results["summary"] if row["contender"] == "all+knn"}
+    caught = {row["case"]: round(row["tpr"]) for row in results["summary"] if row["contender"] == "all+knn"}
     assert caught == {"t, unseen: bigger flood": 1, "t, unseen: flood": 1, "t, unseen: odd": 0}
+
+
+def test_one_fixed_split_is_not_ten_pieces_of_evidence(flows, tmp_path):
+    results = antlion.compare(flows, "all+knn", tmp_path, split="ordered", evaluations=10)
+    assert [row["macro_f1_margin"] for row in results["summary"] if row["contender"] == "all+knn"] == [None]
+    assert (results["tests"][0]["splits"], results["tests"][0]["pairs"][1]["p"] > 0.1) == (1, True)
+
+
+@pytest.mark.parametrize("classifier", ["sklearn.svm:SVC", "xgboost:XGBClassifier"])
+def test_other_classifiers_get_true_scores_and_classes_with_no_gaps(rng, tmp_path, classifier):
+    X = rng.normal(size=(400, 2))
+    names = np.append("odd", np.where(X[1:, 0] + rng.normal(size=399) / 2 > 0, "scan", "normal"))
+    run = antlion.compare(
+        pl.DataFrame(X).with_columns(label=names), f"all+{classifier}", tmp_path, seeds=1, evaluations=2
+    )["runs"][0]
+    assert run["metrics"]["auc"] > (run["metrics"]["tpr"] + run["metrics"]["specificity"]) / 2 + 0.03
 
 
 def test_beside_a_one_class_method_all_get_its_task(flows, tmp_path):
@@ -154,6 +174,7 @@ def test_it_resumes_after_a_kill_and_reruns_only_what_changed(flows, flows_csv, 
         ("ssa+sklearn.svm:SVR", {}, "must be a scikit-learn classifier"),
         ("all+own:Broken", {}, "RuntimeError: no luck"),
         ("ssa", {"folds": 3, "test_share": 0.1}, "Leave out --test-share"),
+        ("sca-ssa", {"classifier": "tree"}, "takes knn or xgboost"),
         ("ssa", {"metric": "speed"}, "no metric"),
     ],
 )

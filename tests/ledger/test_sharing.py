@@ -208,7 +208,8 @@ def test_keys_stay_in_private_files_and_bad_settings_are_refused(cli, network, t
         (["revoke", "0x" + "1" * 40, *network.where, "--key", network.owner], "not a member"),
         (["join", new, "--rpc", url, "--contract", account], "no contract"),
         (["join", new, *network.where, "--key", north / "account.key"], "anchored another ledger"),
-        (["join", north, *network.where, "--key", network.owner], "key of another account"),
+        (["join", north, *network.where, "--key", tmp_path / "poor.key"], "key of another account"),
+        (["join", new, *network.where, "--key", network.owner], "must stay off the gateways"),
     ):
         run = cli("ledger", *command)
         assert (run.status, told in run.err, secret[2:] in run.err) == (2, True, False), run.err

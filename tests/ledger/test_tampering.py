@@ -8,6 +8,7 @@ from ledgers import alert, append, rehash, script, sign_again, sql
 from antlion.ledger.errors import TamperedError
 from antlion.ledger.folder import LOG, signing_key
 from antlion.ledger.formats import new_key
+from antlion.ledger.notes import SigningKey
 from antlion.ledger.recording import recording
 from antlion.ledger.verification import verify
 
@@ -240,3 +241,22 @@ def test_a_running_writer_notices_that_its_file_is_gone(ledger, model_file, name
         (ledger / name).unlink()
         with pytest.raises(TamperedError, match="removed or replaced"):
             writer.append([alert(20)])
+
+
+def test_an_export_never_replaces_the_checkpoint_that_shows_a_cut(cli, ledger, tmp_path):
+    kept = tmp_path / "kept"
+    cli("ledger", "checkpoint", ledger, "-o", kept)
+    assert cli("ledger", "checkpoint", append(ledger, [alert(12)]), "-o", kept).status == 0
+    script(ledger, "DELETE FROM entries WHERE position > 6; DELETE FROM nodes WHERE position > 6")
+    sql(ledger, "DELETE FROM checkpoints WHERE size > 7")
+    assert cli("ledger", "checkpoint", ledger, "-o", kept).status == 1
+    assert "cut short" in cli("ledger", "verify", ledger, "--checkpoint", kept).out
+
+
+def test_neither_a_newer_format_nor_an_empty_folder_passes_for_bad_input(cli, ledger, tmp_path):
+    cli("ledger", "checkpoint", ledger, "-o", tmp_path / "kept")
+    (ledger / "public.key").write_bytes(SigningKey(b"antlion/v2/abc", bytes(32)).public.text)
+    assert cli("ledger", "verify", ledger, "--checkpoint", tmp_path / "kept").status == 1
+    for path in ledger.iterdir():
+        path.unlink()
+    assert cli("ledger", "verify", ledger, "--checkpoint", tmp_path / "kept").status == 1

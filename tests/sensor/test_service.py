@@ -146,6 +146,20 @@ def test_the_ledger_holds_each_record_before_any_other_output_does(cli, home, at
     assert held == []
 
 
+def test_an_alert_that_an_output_lost_is_raised_again_after_the_restart(cli, home, attacked, tmp_path):
+    for eve, start in (("/dev/full", 3590), (tmp_path / "eve", 3700)):
+        run = cli(
+            "watch",
+            home,
+            write(tmp_path / "c", [between(attacked, start, start + 99)]),
+            "--eve",
+            eve,
+            "--state",
+            tmp_path / "state",
+        )
+    assert "ALERT 02:00:00:00:01:11 login-guessing" in run.out
+
+
 def test_traffic_that_is_played_again_is_reported_again(cli, home, attacked, tmp_path):
     runs = [cli("watch", home, write(tmp_path / "c", [attacked]), "--state", tmp_path / "state") for _ in range(2)]
     assert runs[0].out == runs[1].out != ""
@@ -270,6 +284,7 @@ def test_options_come_from_a_file_and_the_command_line_wins(cli, home, attacked,
     assert '"kettle" login-guessing' in cli("watch", "--config", config).out
     cli("watch", "--config", config, "--eve", tmp_path / "other")
     assert (tmp_path / "eve").read_text() == (tmp_path / "other").read_text()
+    assert "ALERT" in cli("watch", "--config", config, tmp_path / "c", "--eve", tmp_path / "third").out
     assert cli("learn", "--config", config, "-o", tmp_path / "m", "--json").json["seed"] == 3
 
 

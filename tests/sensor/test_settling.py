@@ -147,6 +147,12 @@ def test_allowed_traffic_hides_no_attack_and_prolongs_none(sensor, capture, rng,
     assert max(times) <= attack["time"][-1] + 60e9
 
 
+@pytest.mark.parametrize("name", ATTACKS)
+def test_a_rule_for_its_kind_settles_each_attack_from_start_to_end(sensor, capture, rng, name):
+    attack = attack_traffic(name, home_site(1), HOME_START + 3600, rng)
+    assert incidents(sensor, capture(attack), f'kind = "{ATTACKS[name].kind}"') == []
+
+
 def test_rules_by_name_and_port_hold_after_a_restart_in_the_middle_of_a_connection(cli, home, day, upload, tmp_path):
     (tmp_path / "allow").write_text(f'[[allow]]\npeer = "*.example.com"\nport = {upload["dst_port"][0]}')
     packets = in_order([day, upload])

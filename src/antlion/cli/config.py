@@ -31,6 +31,11 @@ def _read(context: Context, path: Path | None) -> Path | None:
     return path
 
 
+def configured_model(config: Path | None) -> Path | None:
+    model = read_toml(config).get("model") if config else None
+    return Path(_value("model", model, {Path}, config)) if config and model else None
+
+
 def _types(hint: Any) -> set[Any]:
     """All that an annotation mentions: list[Path] gives list and Path."""
     return {get_origin(hint) or hint}.union(*map(_types, get_args(hint)))

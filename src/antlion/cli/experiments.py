@@ -9,6 +9,8 @@ from antlion.cli.report import report
 
 
 def conclude(results: dict[str, Any], tables: Iterable[Any], folder: Path, as_json: bool) -> None:
+    from antlion.reports.page import remove_figures
+
     if as_json:
         show_json({name: part for name, part in results.items() if name != "runs"})
     else:
@@ -18,4 +20,5 @@ def conclude(results: dict[str, Any], tables: Iterable[Any], folder: Path, as_js
             show()
         for note in results.get("notes", ()):
             show(note)
+    remove_figures(folder / "figures")
     report(folder, folder / "report.html", folder / "figures")

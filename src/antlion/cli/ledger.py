@@ -99,12 +99,14 @@ def show(folder: Folder, last: Last = None, as_json: options.Json = False) -> No
 
 def checkpoint(folder: Folder, output: Output = None) -> None:
     """Export the latest signed checkpoint, to keep away from the gateway."""
-    from antlion.ledger.audit import replay
+    from antlion.ledger.audit import check_may_replace, replay
     from antlion.ledger.merkle import Frontier
     from antlion.ledger.store import reading
 
     with checking(), reading(folder) as store:
         head = replay(store, Frontier())
+        if output:
+            check_may_replace(store, head, output)
     _export(head.note, output, folder)
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from antlion.cli import live, options
-from antlion.cli.config import Config
+from antlion.cli.config import Config, configured_model
 from antlion.cli.console import say, shows_on_terminal, working
 from antlion.cli.findings import show_finding
 from antlion.cli.live_view import live_view
@@ -49,12 +49,17 @@ def watch(
         stack.enter_context(working(bar=not interface and all(map(Path.exists, captures or ()))))
         from antlion.methods.model_file import load
         from antlion.packets.capture import check_not_a_capture
+        from antlion.packets.frames import STANDARD_INPUT, is_capture
         from antlion.sensor import couriers
         from antlion.sensor.eve_log import EveLog
         from antlion.sensor.memory import Memory
         from antlion.sensor.service import Outputs, Service
         from antlion.sensor.watching import Watch
 
+        if (configured := configured_model(config)) and (
+            model == STANDARD_INPUT or model.is_dir() or is_capture(model)
+        ):
+            model, captures = configured, [model, *(captures or ())]
         capture = live.open_capture(captures, interface, bpf, config, stop)
         run = Watch(load(model), capture, allow, dict(map(_device_and_name, names or ())), home_net or ())
         if eve and capture.is_live and not is_stream(eve):

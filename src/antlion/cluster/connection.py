@@ -1,6 +1,7 @@
 """A Dask client that sends each function, with the data in it, to each worker once."""
 
 import logging
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -73,6 +74,11 @@ class Connection:
             for _ in futures:
                 future = self._next(done)
                 yield places[future.key], future.result()
+
+    @staticmethod
+    def send_whole(module: str) -> None:
+        """By its code and not its name, since a worker would keep the version that it first imported."""
+        cloudpickle.register_pickle_by_value(sys.modules[module])
 
     def close(self) -> None:
         with suppress(OSError, AttributeError):

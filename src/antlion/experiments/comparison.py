@@ -112,7 +112,7 @@ def _named(tables: Any) -> Mapping[str, Any]:
     given = list(tables) if isinstance(tables, list | tuple) else [tables]
     paths = [Path(one) if isinstance(one, str | PathLike) else Path(f"table {n}") for n, one in enumerate(given, 1)]
     stems = [path.absolute().name.removesuffix(".gz").rsplit(".", 1)[0] for path in paths]
-    if len(set(paths)) < len(paths):
+    if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("A table is named twice, and would count twice in the tests. Name each once.")
     return dict(zip(stems if len(set(stems)) == len(stems) else map(str, paths), given, strict=True))
 

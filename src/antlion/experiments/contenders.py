@@ -1,16 +1,20 @@
 """What is compared: a method, or SEARCH+CLASSIFIER. Either half of a pair may be a user's, by import path."""
 
 import pkgutil
+import site
 import sys
+import sysconfig
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from sklearn.base import BaseEstimator, is_classifier
 
+import antlion
 from antlion.errors import InputError, choose, listed
 from antlion.experiments.pairs import ALL, FILTER, RANDOM, fit_pair
 from antlion.methods import METHODS
@@ -31,6 +35,7 @@ class Contender:
     """Whether it only learns attack against normal, whatever the others do."""
     users_code: str = ""
     """A digest of the user's modules, so that a change to them is run again."""
+    local_modules: Sequence[str] = ()
 
 
 def with_baselines(names: Sequence[str], classifier: str | None) -> list[Contender]:
@@ -47,8 +52,11 @@ def with_baselines(names: Sequence[str], classifier: str | None) -> list[Contend
 
 
 def _own_options(name: str, classifier: str | None) -> dict[str, Any]:
-    takes_it = "classifier" in find_method(name).options and classifier in ("knn", "xgboost")
-    return {"classifier": classifier} if takes_it else {}
+    if not classifier or "classifier" not in find_method(name).options:
+        return {}
+    if classifier not in ("knn", "xgboost"):
+        raise InputError(f"The method {name} takes knn or xgboost. For its search alone, write {name}+{classifier}.")
+    return {"classifier": classifier}
 
 
 def _pair(name: str) -> Contender:
@@ -67,7 +75,11 @@ def _pair(name: str) -> Contender:
         stand_in = model = choose("classifier", classifier, ESTIMATORS)()
         model = BoostedClassifier() if classifier == "xgboost" else model
     fit = partial(fit_pair, search=own.get(search, search), classifier=model, stand_in=stand_in)
-    return Contender(name, Method(fit, None), users_code="".join(map(_digest, own)))
+    named = [sys.modules.get(path.partition(":")[0]) or sys.modules.get(path.rpartition(".")[0]) for path in own]
+    local = _local_modules([file for module in named if (file := _file_of(module))])
+    files = sorted({*filter(None, map(_file_of, named)), *local.values()})
+    digest = sha256(b"".join(file.read_bytes() for file in files)).hexdigest() if own else ""
+    return Contender(name, Method(fit, None), users_code=digest, local_modules=list(local))
 
 
 def _imported(path: str) -> Any:
@@ -89,7 +101,18 @@ def _as_classifier(found: Any, path: str) -> Any:
     return made
 
 
-def _digest(path: str) -> str:
-    module = sys.modules.get(path.partition(":")[0]) or sys.modules.get(path.rpartition(".")[0])
-    file = getattr(module, "__file__", None)
-    return sha256(Path(file).read_bytes() if file else path.encode()).hexdigest()
+def _file_of(module: Any) -> Path | None:
+    file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
+    return Path(file).absolute() if file and Path(file).is_file() else None
+
+
+def _local_modules(files: list[Path]) -> dict[str, Path]:
+    """The loaded modules that lie beside or below these files, and are not installed ones."""
+    libraries = sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()
+    installed = [*map(Path, libraries), Path(antlion.__file__).parent]
+
+    def is_local(file: Path) -> bool:
+        return any(file.is_relative_to(own.parent) for own in files) and not any(map(file.is_relative_to, installed))
+
+    loaded = {name: _file_of(module) for name, module in list(sys.modules.items()) if files and name != "__main__"}
+    return {name: file for name, file in loaded.items() if file and is_local(file)}

@@ -1,16 +1,16 @@
 """A way to choose features with a classifier, as a method."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.feature_selection import mutual_info_classif
 
 from antlion.methods.classifying import ClassModel
-from antlion.methods.method import Decisions, Fitted
+from antlion.methods.method import Fitted
 from antlion.methods.task import Task, search_details
-from antlion.models.base import with_seed
+from antlion.models.base import Classifier, softmax, with_seed
 from antlion.swarm.search import Ask, Optimizer, Search, Steps
 
 ALL, FILTER, RANDOM = "all", "mi", "random"
@@ -18,15 +18,28 @@ _FILTER_ROWS = 5_000
 _MOST_FILTER_SIZES = 60
 
 
-@dataclass(frozen=True)
-class AnyModel(ClassModel):
-    """The classifier may have no probabilities."""
+class Adapted(Classifier):
+    """Any classifier, given classes numbered from 0 as XGBoost demands, and with probabilities even if it has none."""
 
-    def decide(self, rows: np.ndarray) -> Decisions:
-        if hasattr(self.classifier, "predict_proba"):
-            return super().decide(rows)
-        codes = self.classifier.predict(rows)
-        return Decisions(codes, 1.0 - self.is_normal[codes])
+    def __init__(self, classifier: Any = None) -> None:
+        self.classifier = classifier
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        self.fitted_ = clone(self.classifier).fit(X, codes)
+        return self
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        if hasattr(self.fitted_, "predict_proba"):
+            return self.fitted_.predict_proba(X)
+        if not hasattr(self.fitted_, "decision_function"):
+            return np.eye(len(self.classes_))[self.fitted_.predict(X)]
+        margins = self.fitted_.decision_function(X).astype(float)
+        return softmax(margins if margins.ndim > 1 else np.column_stack([np.zeros_like(margins), margins]), axis=1)
+
+
+def _seeded(classifier: Any, seed: int) -> Any:
+    return with_seed(classifier if isinstance(classifier, Classifier) else Adapted(classifier), seed)
 
 
 def fit_pair(
@@ -36,15 +49,15 @@ def fit_pair(
     columns, details = np.arange(len(task.preprocessor.names)), {}
     seed = task.seed()
     if search != ALL:
-        loss = task.validation_loss(with_seed(classifier if stand_in is None else stand_in, seed))
+        loss = task.validation_loss(_seeded(classifier if stand_in is None else stand_in, seed))
         selection = task.select(loss, _by_information(task) if search == FILTER else search, 100, refine=False)
         columns, details = np.flatnonzero(selection.mask), {"search": search_details(selection)}
-    return Fitted(columns, fitted_model(task, with_seed(classifier, seed), columns, most_rows), details)
+    return Fitted(columns, fitted_model(task, _seeded(classifier, seed), columns, most_rows), details)
 
 
-def fitted_model(task: Task, classifier: Any, columns: np.ndarray, most_rows: int) -> AnyModel:
+def fitted_model(task: Task, classifier: Any, columns: np.ndarray, most_rows: int) -> ClassModel:
     classifier.fit(*task.labelled(task.sample(task.rows, most_rows, "to fit the model"), columns))
-    return AnyModel(classifier, task.is_normal)
+    return ClassModel(classifier, task.is_normal)
 
 
 def _by_information(task: Task) -> Callable[[Search], Steps]:

@@ -5,11 +5,12 @@ import time
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from antlion import __version__
@@ -19,6 +20,7 @@ from antlion.files import written_whole
 from antlion.methods.fitting import Protocol, fit_detector
 from antlion.methods.task import Options
 from antlion.progress import advance, note, quietly
+from antlion.selection.estimator_loss import ESTIMATORS
 from antlion.tables.audit import Dataset
 from antlion.threads import current_cluster
 
@@ -65,11 +67,14 @@ def carry_out(runs: Sequence[Run], tables: Mapping[str, Dataset], folder: Path) 
 def _finished(runs: list[Run], tables: Mapping[str, Dataset]) -> Iterator[tuple[int, Result]]:
     execute = partial(_execute, {name: tables[name] for name in {run.table for run in runs}})
     if runs and (cluster := current_cluster.get()):
+        for module in {module for run in runs for module in run.contender.local_modules}:
+            cluster.send_whole(module)
         return cluster.as_completed(execute, [(replace(run, options=replace(run.options, n_jobs=1)),) for run in runs])
     return enumerate(map(execute, runs))
 
 
 def _execute(tables: Mapping[str, Dataset], run: Run) -> Result:
+    _load_libraries()
     contender, start = run.contender, time.monotonic()
     options, table = replace(run.options, **contender.options), tables[run.table]
     protocol = replace(run.protocol, binary=True) if contender.binary else run.protocol
@@ -84,6 +89,14 @@ def _execute(tables: Mapping[str, Dataset], run: Run) -> Result:
     if report["metrics"] is None:
         raise InputError(f"{run.case} has too few distinct rows to test on. Use fewer --folds, or a larger table.")
     return report | {"seconds": time.monotonic() - start, "table_features": table.features.width}
+
+
+@cache
+def _load_libraries() -> None:
+    """So that no contender is charged for it."""
+    rows, labels = np.arange(40, dtype=np.float32).reshape(20, 2), np.arange(20) % 2
+    for make in ESTIMATORS.values():
+        make().fit(rows, labels).predict(rows)
 
 
 def _saved(file: Path) -> Result | None:

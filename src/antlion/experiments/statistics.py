@@ -30,15 +30,23 @@ def holm(p_values: np.ndarray) -> np.ndarray:
     return np.minimum(adjusted, 1)
 
 
-def rank_tests(scores: np.ndarray, names: Sequence[str]) -> dict[str, Any]:
-    """Friedman's test of all, and Wilcoxon's of each pair with Holm's correction. Higher scores are better."""
-    pairs = list(combinations(range(len(names)), 2))
-    p_values = np.array([wilcoxon(scores[:, first], scores[:, second]) for first, second in pairs])
-    differ = np.ptp(scores, axis=1).any() and len(scores) > 1
-    statistic, p = stats.friedmanchisquare(*scores.T) if differ else (0.0, 1.0)
+def rank_tests(scores: np.ndarray, names: Sequence[str], splits: np.ndarray | None = None) -> dict[str, Any]:
+    """Friedman's test of all, and Wilcoxon's of each pair with Holm's correction. Higher scores are better.
+
+    `splits` numbers each row's test rows. The same scores on the same rows count once, however many seeds.
+    """
+    pairs, splits = list(combinations(range(len(names)), 2)), np.arange(len(scores)) if splits is None else splits
+
+    def evidence(columns: Sequence[int]) -> np.ndarray:
+        return np.unique(np.column_stack([splits, scores[:, list(columns)]]), axis=0)[:, 1:].T
+
+    p_values, everyone = np.array([wilcoxon(*evidence(pair)) for pair in pairs]), evidence(range(len(names)))
+    differ = np.ptp(scores, axis=1).any() and everyone.shape[1] > 1
+    statistic, p = stats.friedmanchisquare(*everyone) if differ else (0.0, 1.0)
     means = scores.mean(axis=0)
     return {
         "blocks": len(scores),
+        "splits": len(np.unique(splits)),
         "blocks_needed": int(np.log2(2 * len(pairs) / LEVEL)) + 1,  # Before even a clean sweep is significant.
         "friedman": {"statistic": float(statistic), "p": float(p)},
         "mean_ranks": dict(zip(names, stats.rankdata(-scores, axis=1).mean(axis=0).tolist(), strict=True)),

@@ -19,20 +19,30 @@ def summarise(runs: list[Result], metric: str, blocks: Mapping[str, Hashable]) -
         contenders = grouped(of_case, "contender")
         summary += [{"case": case, "contender": name, **_summary(own)} for name, own in contenders.items()]
         scores = np.array([[run["metrics"][metric] for run in own] for own in contenders.values()], float).T
-        if len(scores := scores[~np.isnan(scores).any(axis=1)]):
-            tests.append({"case": case, **rank_tests(scores, list(contenders))})
-            means.setdefault(blocks[case], []).append(scores.mean(axis=0))
+        if (known := ~np.isnan(scores).any(axis=1)).any():
+            splits = _splits(next(iter(contenders.values())))
+            tests.append({"case": case, **rank_tests(scores[known], list(contenders), splits[known])})
+            means.setdefault(blocks[case], []).append(scores[known].mean(axis=0))
     if len(means) > 1:
         overall = np.array([np.mean(block, axis=0) for block in means.values()])
         tests.append({"case": OVERALL, **rank_tests(overall, list(grouped(runs, "contender")))})
     return {"summary": summary, "tests": tests}
 
 
+def _splits(runs: list[Result]) -> np.ndarray:
+    """A number for each run's test rows. An ordered split, or a named group, is the same for every seed."""
+    is_fixed = runs[0]["split"] == "ordered" or "=" in runs[0]["split"]
+    return np.array([run["fold"] or 0 for run in runs]) if is_fixed else np.arange(len(runs))
+
+
 def _summary(runs: list[Result]) -> dict[str, Any]:
     rows, summary = list(map(run_row, runs)), dict[str, Any](runs=len(runs))
     for name in (*TITLES, "n_features", "evaluations"):
-        summary[name], summary[f"{name}_margin"] = mean_and_margin([row[name] for row in rows])
-    # Medians, since a process's first run also loads its libraries.
+        values = [row[name] for row in rows]
+        summary[name] = mean_and_margin(values)[0]
+        by_split = dict(zip(_splits(runs).tolist(), values, strict=True))
+        is_repeated = len(set(zip(_splits(runs).tolist(), values, strict=True))) == len(by_split)
+        summary[f"{name}_margin"] = mean_and_margin(list(by_split.values()) if is_repeated else values)[1]
     summary |= {name: float(np.median([row[name] for row in rows])) for name in ("seconds", "predict_seconds")}
     return summary | {"stability": stability([run["features"] for run in runs], runs[0]["table_features"])}
 
@@ -63,9 +73,13 @@ def comparison_tables(results: dict[str, Any], every_pair: bool = True) -> Itera
 
 
 def _test_table(test: dict[str, Any], metric: str, every_pair: bool) -> TextTable:
-    ranks, blocks = test["mean_ranks"], "cases" if test["case"] == OVERALL else "splits"
+    ranks, blocks = test["mean_ranks"], "cases" if test["case"] == OVERALL else "runs"
     caption = f"{test['case']}: Wilcoxon tests of {TITLES[metric]} over {test['blocks']} {blocks}. "
     caption += f"Friedman's p: {p_value(test['friedman']['p'])}."
+    if test["splits"] < test["blocks"]:
+        caption += (
+            f" The seeds share {test['splits']} fixed split(s), so they vary only the search; --folds varies the rows."
+        )
     if test["blocks"] < test["blocks_needed"]:
         caption += f" With under {test['blocks_needed']} {blocks}, no pair can reach {LEVEL} after Holm's correction."
     rows = []
@@ -75,4 +89,4 @@ def _test_table(test: dict[str, Any], metric: str, every_pair: bool) -> TextTabl
         if every_pair or first == min(ranks, key=ranks.__getitem__):
             names = (f"{name} ({ranks[name]:.1f})" for name in (first, second))
             rows.append([*names, f"{difference + 0:+.4f}", p_value(pair["p"]), p_value(pair["p_holm"])])
-    return TextTable(caption, ["better (mean rank)", "worse", "difference", "p", "Holm's p"], rows, 2, test["case"])
+    return TextTable(caption, ["first (mean rank)", "second", "first leads by", "p", "Holm's p"], rows, 2, test["case"])

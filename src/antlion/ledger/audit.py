@@ -1,10 +1,13 @@
 """Whether a ledger is as its key left it: one pass, in constant memory."""
 
 from itertools import islice, zip_longest
+from pathlib import Path
 
+from antlion.errors import InputError
 from antlion.ledger.errors import TamperedError
 from antlion.ledger.merkle import Frontier
-from antlion.ledger.notes import Checkpoint
+from antlion.ledger.notes import Checkpoint, Head
+from antlion.ledger.small_files import read_small
 from antlion.ledger.store import Store
 
 
@@ -26,3 +29,19 @@ def replay(store: Store, tree: Frontier) -> Checkpoint:
     if head.root != tree.root() or any(rows):
         raise TamperedError(store.folder)
     return head
+
+
+def extends(store: Store, head: Head, earlier: Head) -> bool:
+    return earlier.size <= head.size and store.tree.root(earlier.size) == earlier.root
+
+
+def check_may_replace(store: Store, head: Checkpoint, path: Path) -> None:
+    """A regular export must not overwrite the one checkpoint that would show a cut or a rewrite."""
+    try:
+        kept = read_small(path, Checkpoint.parse, "") if path.is_file() else None
+    except InputError:
+        return
+    if kept and not store.key.open(kept.note):
+        raise TamperedError(store.folder, f"its key did not sign {path}, unless that is of another ledger")
+    if kept and not extends(store, head, kept):
+        raise TamperedError(store.folder, f"it does not extend the {kept.size:,} entries of {path}, which is kept")

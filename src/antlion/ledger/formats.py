@@ -14,9 +14,12 @@ def new_key() -> SigningKey:
     return SigningKey(f"antlion/v{FORMAT}/{secrets.token_hex(8)}".encode(), secrets.token_bytes(32))
 
 
+def is_newer(key: PublicKey) -> bool:
+    return bool((named := re.match(rb"antlion/v([0-9]{1,9})/", key.name)) and int(named[1]) > FORMAT)
+
+
 def check_format(key: PublicKey) -> None:
-    if (named := re.match(rb"antlion/v([0-9]{1,9})/", key.name)) and int(named[1]) > FORMAT:
+    if is_newer(key):
         raise UnsupportedError(
-            f"Ledger {key.name.decode()} has format {int(named[1])}, newer than this Antlion's {FORMAT}. "
-            "Upgrade Antlion."
+            f"Ledger {key.name.decode()} has a format newer than this Antlion's {FORMAT}. Upgrade Antlion."
         )

@@ -10,7 +10,8 @@ from antlion.ledger.audit import replay
 from antlion.ledger.chain.anchors import Anchors, fetch_anchors
 from antlion.ledger.chain.membership import own_membership, read_membership
 from antlion.ledger.errors import TamperedError
-from antlion.ledger.folder import MEMBERSHIP, PUBLIC_KEY, public_key, read_public_key, require_ledger
+from antlion.ledger.folder import MEMBERSHIP, PUBLIC_KEY, is_ledger, public_key, read_public_key, require_ledger
+from antlion.ledger.formats import is_newer
 from antlion.ledger.locating import Evidence, among, first_difference, locate
 from antlion.ledger.merkle import Frontier, Tree
 from antlion.ledger.notes import Checkpoint, Head, PublicKey
@@ -43,8 +44,12 @@ def verify(
     folder: Path, key_file: Path | None = None, checkpoint_files: Sequence[Path] = (), chain_file: Path | None = None
 ) -> Report:
     """The files are copies kept away from the gateway. Without them, only what is in the folder can be believed."""
-    require_ledger(folder)
     report = Report()
+    if not is_ledger(folder) and folder.is_dir() and (key_file or checkpoint_files or chain_file):
+        report.problems.append("the folder holds no ledger, though the copies kept elsewhere show that there was one")
+        report.unchecked = dict.fromkeys(CHECKS, "the ledger is gone")
+        return report
+    require_ledger(folder)
     what = "a checkpoint. Give a file that `antlion ledger checkpoint` wrote"
     kept = {path: read_small(path, Checkpoint.parse, what) for path in checkpoint_files}
     key = _key(report, folder, key_file)
@@ -52,7 +57,9 @@ def verify(
     anchors = _anchors(report, folder, chain_file)
     if not kept:
         report.unchecked["checkpoint"] = "none was given; keep one elsewhere, and give it with --checkpoint"
-    if key:
+    if key and is_newer(key) and _is_disowned(key, kept, anchors):
+        report.problems.append(f"{PUBLIC_KEY} claims a newer format, and is not the key of the copies kept elsewhere")
+    elif key:
         with report.noting_problems(), reading(folder, key) as store:
             tree = _check_entries(report, store)
             _check_kept(report, tree, key, kept)
@@ -61,6 +68,10 @@ def verify(
     reasons = dict.fromkeys(CHECKS, "the ledger cannot be read") | report.unchecked
     report.unchecked = {name: reason for name, reason in reasons.items() if name not in report.checked}
     return report
+
+
+def _is_disowned(key: PublicKey, kept: dict[Path, Checkpoint], anchors: Anchors | None) -> bool:
+    return any(not key.open(one.note) for one in kept.values()) or bool(anchors and anchors.key != key.text)
 
 
 def _key(report: Report, folder: Path, key_file: Path | None) -> PublicKey | None:

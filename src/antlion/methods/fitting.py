@@ -82,7 +82,8 @@ def _sides(dataset: Dataset, splitter: Splitter, protocol: Protocol) -> tuple[np
     trains = ~is_test & ~splitter.left_out
     if protocol.unseen is not None:
         unseen = codes == dataset.labels.classes.index(protocol.unseen)
-        trains, is_test = trains & ~unseen, is_test & (unseen | dataset.is_normal[codes])
+        trains &= ~np.isin(dataset.equal_to, dataset.equal_to[unseen])
+        is_test = unseen | (is_test & dataset.is_normal[codes])
     return np.flatnonzero(trains), is_test | protocol.tests_training_rows
 
 

@@ -30,7 +30,7 @@ _STYLE: Any = {
     "svg.hashsalt": "antlion",
     "pdf.fonttype": 42,
 }
-_NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_METADATA = {"svg": {"Date": None}, "pdf": {"CreationDate": None, "Creator": "Antlion"}}
 
 
 class Chart(NamedTuple):
@@ -56,6 +56,13 @@ class Page:
     sections: list[Section]
     template: str = "page.html"
     extras: dict[str, Any] = field(default_factory=dict)
+
+
+def remove_figures(folder: Path) -> None:
+    """Those of earlier results, which a paper would otherwise go on including. Other files stay."""
+    for file in folder.glob("*.pdf"):
+        if b"/Creator (Antlion)" in file.read_bytes():
+            file.unlink()
 
 
 def write_page(page: Page, output: Path, figures: Path | None = None) -> None:
@@ -91,7 +98,7 @@ def _drawn(chart: Chart) -> Iterator[Callable[[str], bytes]]:
     from matplotlib.figure import Figure
 
     def save(kind: str) -> bytes:
-        figure.savefig(stream := io.BytesIO(), format=kind, metadata=_NO_DATE[kind])
+        figure.savefig(stream := io.BytesIO(), format=kind, metadata=_METADATA[kind])
         figure.set_layout_engine("none")  # It is laid out now, which is most of the work.
         return stream.getvalue()
 

@@ -11,6 +11,8 @@ _MOST_BINS = 128
 
 def is_informative(values: np.ndarray, labels: np.ndarray) -> bool:
     """Whether the class depends on this column alone, by a chi-squared test of its deciles."""
+    if (testable := np.bincount(labels)[labels] >= 10).any():
+        values, labels = values[testable], labels[testable]
     edges = np.unique(np.quantile(values, np.linspace(0, 1, 11)))
     # A value on an edge gets a bin of its own, since one value may fill most rows.
     counts = crosstab(edges.searchsorted(values) + edges.searchsorted(values, side="right"), labels).count

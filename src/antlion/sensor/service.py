@@ -48,12 +48,12 @@ class Service:
         self.watch, self.memory, self._outputs, self._stats_every = watch, memory, outputs, stats_every
         self._started = self._stats_at = time.monotonic()
         self._complained_at, self._drops_told = -float("inf"), 0
-        self._incidents, self._worst_lag = 0, 0.0
+        self._incidents, self._worst_lag, self._reporting = 0, 0.0, False
         self._reloading = reload
         watch.screen.directory.peers = memory.peer_names
 
     def run(self, every_second: Callable[[], None] | None = None) -> None:
-        """Until the capture ends, is stopped or fails. In each case, open incidents are ended and reported."""
+        """Until the capture ends, is stopped or fails. Open incidents are then ended."""
         chores_at = 0.0
         with ExitStack() as last_things:  # In reverse, and each even if the one before failed.
             last_things.callback(self._write_stats)
@@ -92,9 +92,13 @@ class Service:
     def _report(self, findings: list[Finding]) -> None:
         if news := list(filter(None, map(self.memory.news, findings))):
             self._incidents += sum(isinstance(finding, Incident) for finding in news)
+            self._reporting = True
             self._outputs.report(news)
+            self._reporting = False
 
     def _finish(self) -> None:
+        if self._reporting:
+            return  # An output failed. What it lost must not be remembered as told.
         self.memory.stopping(self.watch.capture.time)
         self._report(list(self.watch.watcher.finish()))
         if self.memory.path:

@@ -120,9 +120,8 @@ class Watcher:
                 device["allowed_peer"] = 0
             yield upheld
         else:
-            self._excuses[slot] = _Excuse(
-                incident, seconds, {counter} | (excuse.counters if excuse and goes_on else set())
-            )
+            earlier = excuse if excuse and goes_on else _Excuse(incident, seconds, set())
+            self._excuses[slot] = _Excuse(incident, min(seconds, earlier.seconds_to_fill), earlier.counters | {counter})
             device["verdict"], peer = EXCUSED, _aim(incident)[0]
             device["allowed_peer"] = networks([peer], "")[0, :2] if peer else 0
 

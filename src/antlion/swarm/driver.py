@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antlion.errors import require_count
+from antlion.errors import InputError, require_count
 from antlion.progress import advance
 from antlion.swarm.search import Optimizer, Search, clip
 from antlion.threads import Mapper, threads
@@ -43,6 +43,8 @@ def run(
     with threads(n_jobs) as mapper:
         while True:
             positions = clip(ask.positions[: evaluations - spent])
+            if np.isnan(positions).any():
+                raise InputError("The optimizer proposed NaN. Positions must be numbers from 0 to 1.")
             cutoffs = np.broadcast_to(ask.cutoffs, len(ask.positions))[: len(positions)]
             # Whatever the optimiser cares about, a new best must be exact.
             fitness = objective(positions, np.maximum(cutoffs, search.best_fitness), mapper)

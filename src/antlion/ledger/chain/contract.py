@@ -136,6 +136,10 @@ class Contract:
             self._functions.publish(key.text, head.size, head.root, head.note, consistency, shared), account
         )
 
+    def owner(self) -> str:
+        with self._node.asking():
+            return self._functions.owner().call()
+
     def most_shared(self) -> int:
         """How many summaries fit in one publication."""
         with self._node.asking():

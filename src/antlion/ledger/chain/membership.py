@@ -26,7 +26,13 @@ class Membership:
 def join(folder: Path, rpc: str, address: str, key_file: Path | None = None) -> Gateway:
     """Store the settings, and an account's key: the one in `key_file`, the one already there, or a new one."""
     key, contract, own = public_key(folder), Contract(rpc, address), folder / ACCOUNT_KEY
+    if folder.stat().st_uid != os.geteuid():
+        raise InputError(
+            f"The sensor could not read files of yours in {folder}. Run this with: sudo -u {folder.owner()}"
+        )
     account = read_account(key_file) if key_file else ensure_account(own)
+    if account.address == contract.owner():
+        raise InputError("That is the key of the contract's owner, which must stay off the gateways. Leave out --key.")
     gateway = contract.gateway(account.address)
     if gateway.size and gateway.key != key.text:
         raise InputError(f"Account {account.address} has anchored another ledger. Each ledger needs its own account.")

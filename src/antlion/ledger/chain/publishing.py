@@ -7,13 +7,13 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from antlion.ledger.audit import replay
+from antlion.ledger.audit import extends, replay
 from antlion.ledger.chain.accounts import read_account
 from antlion.ledger.chain.contract import Gateway, Shared
 from antlion.ledger.chain.membership import own_membership
 from antlion.ledger.errors import ChainError, TamperedError
 from antlion.ledger.folder import ACCOUNT_KEY
-from antlion.ledger.notes import Checkpoint
+from antlion.ledger.notes import Checkpoint, Head
 from antlion.ledger.proofs import Proof
 from antlion.ledger.small_files import locked
 from antlion.ledger.store import Store, reading
@@ -53,9 +53,7 @@ def publish(folder: Path) -> Published:
 
 def _check_extends(store: Store, head: Checkpoint, gateway: Gateway) -> None:
     """The contract would refuse too, but could not say why."""
-    if gateway.size and (
-        gateway.key != store.key.text or gateway.size > head.size or store.tree.root(gateway.size) != gateway.root
-    ):
+    if gateway.size and (gateway.key != store.key.text or not extends(store, head, Head(gateway.size, gateway.root))):
         raise TamperedError(store.folder, f"it does not extend the {gateway.size:,} entries that the chain has")
 
 
