@@ -8,6 +8,8 @@ from typing import Any
 
 from numba import njit
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from antlion.progress import note
 
@@ -16,13 +18,25 @@ def kernel(function: Callable[..., Any]) -> Any:
     """Compile a loop that allocates nothing, and so needs no reference counts on its array views."""
     compiled = njit(nogil=True, error_model="numpy", forceinline=True, _nrt=False)(function)
     try:
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     except RuntimeError:  # Neither the install folder nor the user's cache folder can be written.
         _announce("Compiled code cannot be kept, so every start is slow. Set NUMBA_CACHE_DIR to a folder of your own.")
-    else:
-        # numba watches only the loop's own file, but the code that it calls is compiled in too.
-        compiled._cache._cache_file._source_stamp = _stamps(function.__module__)
     return compiled
+
+
+class _Cache(FunctionCache):
+    """The only place that uses numba's private names."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # numba watches only the loop's own file, but the code that it calls is compiled in too.
+        self._cache_file._source_stamp = _stamps(function.__module__)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import all of its compiler, which is over a third of a short run.
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 @cache

@@ -76,6 +76,8 @@ def main() -> None:
         app(prog_name="antlion")
     except InputError as error:
         _fail(str(error))
+    except UnicodeEncodeError as error:
+        _fail(f"{error.object[:80]!r} is not valid UTF-8. Check the encoding of the command line.")
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
 

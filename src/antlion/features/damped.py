@@ -137,7 +137,9 @@ def _pairs(
     places: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    with_jitter = jitter_needed.any()
+    with_jitter = False
+    for wanted in jitter_needed:  # numba's own any() would import scipy at every start.
+        with_jitter |= wanted
     for row, packet in enumerate(packets):
         src, dst = _ends(packet, group == _HPHP and packet.network == ARP)
         src_port, dst_port, kind = 0, 0, 0

@@ -74,6 +74,16 @@ def service_key(device: Any, protocol: Any, port: Any) -> Any:
 
 
 @kernel
+def _holds(ordered: np.ndarray, key: int) -> bool:
+    """numba's own binary search would import scipy at every start."""
+    low, high = 0, len(ordered)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ordered[middle] < key else (low, middle)
+    return low < len(ordered) and ordered[low] == key
+
+
+@kernel
 def _count_new_services(
     packets: np.ndarray,
     events: np.ndarray,
@@ -87,8 +97,7 @@ def _count_new_services(
             continue
         packet = packets[row]
         key = service_key(event.low, np.int64(packet.protocol), np.int64(packet.dst_port))
-        place = np.searchsorted(services, key)
-        if place < len(services) and services[place] == key:
+        if _holds(services, key):
             continue
         factors, clocks[event.slot] = fades(packet.clock - clocks[event.slot]), packet.clock
         event.raised |= 1 << NEW_SERVICES

@@ -89,7 +89,7 @@ def _cases(table: Dataset, protocol: Protocol) -> Iterator[Case]:
 EXPERIMENT = Experiment(
     data="N-BaIoT",
     is_its_data=lambda table: table.layout.name == "N-BaIoT",
-    rows=7_009_270,
+    rows=7_062_606,
     cases=_cases,
     contenders=[
         variant("SSA–ALO", "ssa-alo"),
