@@ -8,7 +8,7 @@ demo: $(INSTALLED)
 	$(BIN)/antlion demo
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

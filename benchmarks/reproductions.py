@@ -14,7 +14,7 @@ from antlion.experiments.reproduction import reproduction_tables
 RUNS = {
     "ssa-alo": ("N-BaIoT", 2, ["mean"], ["G-mean", "FPR"]),
     "bilevel": ("CIC-IDS2017", 2, ["90% trained"], ["level 1 accuracy", "level 2 accuracy"]),
-    "sca-ssa": ("IoTID20", 8, ["all classes"], ["accuracy", "features", "seconds"]),
+    "sca-ssa": ("IoTID20", 6, ["all classes"], ["accuracy", "features", "seconds"]),
     "mleid": ("UNSW-NB15", 1, ["DNS", "HTTP"], ["accuracy", "FPR"]),
     "h3sc": ("BoT-IoT", 3, ["all classes"], ["F1", "the paper's accuracy"]),
 }

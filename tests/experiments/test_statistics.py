@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from sklearn.metrics import mutual_info_score
 
 from antlion.experiments.latex import escaped
 from antlion.experiments.statistics import holm, mean_and_margin, rank_tests, stability
+from antlion.selection.single_feature import mutual_information
 
 
 def test_the_interval_is_students():
@@ -32,6 +34,13 @@ def test_stability_is_one_for_like_subsets_and_about_zero_for_chance(rng):
     assert stability([["a", "b"], ["a", "c"]], 4) == pytest.approx(0)  # Kuncheva's (1 x 4 - 4) / (2 x 2).
     assert stability([rng.choice(40, 8, replace=False) for _ in range(300)], 40) == pytest.approx(0, abs=0.01)
     assert stability([["a"]] * 3, 1) is None
+
+
+def test_mutual_information_is_scikit_learns_and_about_zero_for_noise(rng):
+    values = rng.integers(5, size=20_000)
+    labels = (values + rng.integers(3, size=20_000)) // 3
+    assert mutual_information(values, labels) == pytest.approx(mutual_info_score(values, labels), abs=1e-3)
+    assert mutual_information(rng.normal(size=20_000), labels) == pytest.approx(0, abs=1e-3)
 
 
 def test_latex_runs_none_of_a_users_text():

@@ -5,16 +5,16 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.feature_selection import mutual_info_classif
 
 from antlion.methods.classifying import ClassModel
 from antlion.methods.method import Fitted
 from antlion.methods.task import Task, search_details
 from antlion.models.base import Classifier, softmax, with_seed
+from antlion.selection.single_feature import mutual_information
 from antlion.swarm.search import Ask, Optimizer, Search, Steps
 
 ALL, FILTER, RANDOM = "all", "mi", "random"
-_FILTER_ROWS = 5_000
+_FILTER_ROWS = 20_000
 _MOST_FILTER_SIZES = 60
 
 
@@ -63,7 +63,7 @@ def fitted_model(task: Task, classifier: Any, columns: np.ndarray, most_rows: in
 def _by_information(task: Task) -> Callable[[Search], Steps]:
     """The filter: rank by mutual information with the class, and try each number of the best."""
     rows, labels = task.labelled(task.sample(task.rows, _FILTER_ROWS))
-    ranks = np.argsort(np.argsort(-mutual_info_classif(rows, labels, random_state=task.seed()), kind="stable"))
+    ranks = np.argsort(np.argsort([-mutual_information(values, labels) for values in rows.T], kind="stable"))
 
     def steps(search: Search) -> Steps:
         most = min(search.max_features or len(ranks), len(ranks))

@@ -1,6 +1,7 @@
 """How far one feature alone gets. A score near 1 is either a leak or an easy problem."""
 
 import numpy as np
+from scipy.special import entr
 from scipy.stats import chi2_contingency
 from scipy.stats.contingency import crosstab
 
@@ -10,13 +11,24 @@ _MOST_BINS = 128
 
 
 def is_informative(values: np.ndarray, labels: np.ndarray) -> bool:
-    """Whether the class depends on this column alone, by a chi-squared test of its deciles."""
+    """Whether the class depends on this column alone, by a chi-squared test."""
     if (testable := np.bincount(labels)[labels] >= 10).any():
         values, labels = values[testable], labels[testable]
-    edges = np.unique(np.quantile(values, np.linspace(0, 1, 11)))
-    # A value on an edge gets a bin of its own, since one value may fill most rows.
-    counts = crosstab(edges.searchsorted(values) + edges.searchsorted(values, side="right"), labels).count
-    return bool(chi2_contingency(counts).pvalue < 1e-4)
+    return bool(chi2_contingency(_by_quantile(values, labels, 10)).pvalue < 1e-4)
+
+
+def mutual_information(values: np.ndarray, labels: np.ndarray) -> float:
+    """Between the class and the column's quantile, in nats, less what chance alone would give (Miller and Madow)."""
+    counts = _by_quantile(values, labels, int(np.clip(len(values) ** 0.5 / 2, 2, 32)))
+    shares = counts / len(values)
+    shared = entr(shares.sum(axis=0)).sum() + entr(shares.sum(axis=1)).sum() - entr(shares).sum()
+    return float(shared - (np.count_nonzero(counts) - sum(counts.shape) + 1) / (2 * len(values)))
+
+
+def _by_quantile(values: np.ndarray, labels: np.ndarray, bins: int) -> np.ndarray:
+    """Rows counted by bin and class. A value on an edge gets a bin of its own, since one may fill most rows."""
+    edges = np.unique(np.quantile(values, np.linspace(0, 1, bins + 1)))
+    return crosstab(edges.searchsorted(values) + edges.searchsorted(values, side="right"), labels).count
 
 
 def single_feature_scores(
