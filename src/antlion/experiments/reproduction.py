@@ -45,7 +45,7 @@ def reproduce(
     seeds = (1 if experiment.folds else 5) if seeds is None else seeds
     require_count("--seeds", seeds)
     group = next((name for name in Reader(data).columns if key(name) == experiment.group), None)
-    runs, tables, protocols = list[Run](), dict[str, Dataset](), list[str]()
+    runs, tables = list[Run](), dict[str, Dataset]()
     for protocol, paper in zip(PROTOCOLS, (find_method(method).paper, None), strict=True):
         whole = training_table(data, group=group, spared=paper.spared if paper else "", **columns)
         options = Options(iterations=iterations, n_jobs=n_jobs, as_published=bool(paper))
@@ -53,9 +53,9 @@ def reproduce(
             tables[table := f"{case.name}, {protocol}"] = replace(case.table, group=None)
             for part, seed in repeats(case.protocol, range(seeds), experiment.folds):
                 runs += [Run(case.name, table, contender, part, options, seed) for contender in experiment.contenders]
-        protocols += [protocol] * (len(runs) - len(protocols))
     found = [
-        run | {"protocol": name} for run, name in zip(carry_out(runs, tables, Path(output)), protocols, strict=True)
+        run | {"protocol": "as_published" if run["as_published"] else "sound"}
+        for run in carry_out(runs, tables, Path(output))
     ]
     figures = [name for name, figure in experiment.figures.items() if any(figure.of(run) is not None for run in found)]
     for run in found:

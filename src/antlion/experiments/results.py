@@ -49,14 +49,18 @@ def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
+def search_of(report: dict[str, Any]) -> dict[str, Any]:
+    """The course of a training's search, for features or else for weights. It is empty if there was none."""
+    return report["details"].get("search") or report["details"].get("weight_search") or {}
+
+
 def run_row(run: dict[str, Any]) -> dict[str, Any]:
     """A run, as one row of a CSV file."""
-    search = run["details"].get("search") or run["details"].get("weight_search") or {}
     return {
         **{name: run[name] for name in ("case", "contender", "seed", "fold")},
         **{name: run["metrics"][name] for name in TITLES},
         "n_features": len(run["features"]),
-        "evaluations": search.get("evaluations", 0),
+        "evaluations": search_of(run).get("evaluations", 0),
         "seconds": run["seconds"],
         "predict_seconds": run["metrics"]["predict_seconds"],
         "features": json.dumps(run["features"], ensure_ascii=False),

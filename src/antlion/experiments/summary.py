@@ -37,11 +37,12 @@ def _splits(runs: list[Result]) -> np.ndarray:
 
 def _summary(runs: list[Result]) -> dict[str, Any]:
     rows, summary = list(map(run_row, runs)), dict[str, Any](runs=len(runs))
+    splits = _splits(runs).tolist()
     for name in (*TITLES, "n_features", "evaluations"):
         values = [row[name] for row in rows]
         summary[name] = mean_and_margin(values)[0]
-        by_split = dict(zip(_splits(runs).tolist(), values, strict=True))
-        is_repeated = len(set(zip(_splits(runs).tolist(), values, strict=True))) == len(by_split)
+        by_split = dict(zip(splits, values, strict=True))
+        is_repeated = len(set(zip(splits, values, strict=True))) == len(by_split)
         summary[f"{name}_margin"] = mean_and_margin(list(by_split.values()) if is_repeated else values)[1]
     summary |= {name: float(np.median([row[name] for row in rows])) for name in ("seconds", "predict_seconds")}
     return summary | {"stability": stability([run["features"] for run in runs], runs[0]["table_features"])}

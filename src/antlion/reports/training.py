@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from antlion.experiments.results import TextTable
+from antlion.experiments.results import TextTable, search_of
 from antlion.reports import charts
 from antlion.reports.page import Chart, Section
 
@@ -24,8 +24,7 @@ def line_chart(name: str, caption: str, series: Mapping[str, Any], x: str, y: st
 
 def convergence_chart(reports: Reports) -> list[Chart]:
     def mean_course(own: Sequence[dict[str, Any]]) -> np.ndarray | None:
-        searches = [one["details"].get("search") or one["details"].get("weight_search") for one in own]
-        if not (searches := [search for search in searches if search and search["convergence"]]):
+        if not (searches := [search for search in map(search_of, own) if search and search["convergence"]]):
             return None
         falls = [np.array(search["convergence"]) for search in searches]
         spent = np.unique(
